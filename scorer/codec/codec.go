@@ -2,7 +2,11 @@
 // which every number survives exactly and decoding is bounded.
 package codec
 
-import "github.com/fxamacker/cbor/v2"
+import (
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+)
 
 // Raw is a value whose decoding is put off.
 type Raw = cbor.RawMessage
@@ -25,6 +29,29 @@ func Marshal(v any) ([]byte, error) { return encoder.Marshal(v) }
 
 // Unmarshal decodes data into v, and refuses fields that v does not have.
 func Unmarshal(data []byte, v any) error { return decoder.Unmarshal(data, v) }
+
+type versioned[T any] struct {
+	_       struct{} `cbor:",toarray"`
+	Version int
+	Body    T
+}
+
+// MarshalVersion encodes v together with the version of its format.
+func MarshalVersion(version int, v any) ([]byte, error) {
+	return Marshal(versioned[any]{Version: version, Body: v})
+}
+
+// UnmarshalVersion decodes what MarshalVersion wrote, and refuses another version.
+func UnmarshalVersion(data []byte, version int, v any) error {
+	var stored versioned[Raw]
+	if err := Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	if stored.Version != version {
+		return fmt.Errorf("it has format version %d, and this Foresail reads version %d", stored.Version, version)
+	}
+	return Unmarshal(stored.Body, v)
+}
 
 func must[T any](mode T, err error) T {
 	if err != nil {

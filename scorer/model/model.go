@@ -2,9 +2,7 @@
 // is in package trainer; quantiles and their calibration are in package forecast.
 package model
 
-import (
-	"time"
-)
+import "time"
 
 // Model is the fitted, immutable part of a forecaster. Its exported fields are
 // what is stored.
@@ -34,6 +32,13 @@ type Predictor interface {
 	Observe(t time.Time, row []float64)
 	// Predict fills means with the expected values of the next Shape.Horizon steps.
 	Predict(means []float64)
+}
+
+// Spreader is a Predictor that also says how far above its means the load may
+// come. Only proportions matter: calibration sets the scale.
+type Spreader interface {
+	// Spread fills spreads for the means that Predict has just given.
+	Spread(spreads []float64)
 }
 
 // Contribution is the part of a prediction that one input accounts for.

@@ -3,6 +3,7 @@
 package replicas
 
 import (
+	"math"
 	"time"
 
 	"github.com/foresail-dev/foresail/scorer/forecast"
@@ -30,6 +31,12 @@ type Limits struct {
 // Lead returns how many steps ahead a decision must provide for: a replica
 // asked for now first serves in the last of them.
 func (l Limits) Lead() int { return series.Steps(l.Startup, l.Step) + 1 }
+
+// Needed returns how many replicas it takes to serve load.
+func (l Limits) Needed(load float64) int {
+	// The allowance keeps rounding error from costing a replica.
+	return int(min(max(0, math.Ceil(load/l.Capacity-1e-9)), math.MaxInt32))
+}
 
 // Situation is everything known after a step.
 type Situation struct {
