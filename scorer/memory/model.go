@@ -1,0 +1,95 @@
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/foresail-dev/foresail/scorer/codec"
+)
+
+const modelVersion = 1
+
+// ErrTooShort means that there is too little history to train a model on.
+var ErrTooShort = errors.New("too little memory history to train on")
+
+// Model is what was learned from the containers of one namespace. It is not
+// changed once made, so any number of policies may share it.
+type Model struct {
+	Through    time.Time // the last sample it was trained on
+	Containers int
+	Validation Validation
+	Weights    Weights
+	// Pasts lets a policy with no history of its own start warm, by History.Name.
+	Pasts map[string]*Past
+}
+
+// Validation is the loss on recent history that training held out: the mean
+// negative log-likelihood of the peaks. Lower is better.
+type Validation struct {
+	Samples int
+	Loss    float64 // of this model; never above BuiltIn
+	BuiltIn float64 // of the weights used without a model
+	Current float64 // of the model it would replace, or else BuiltIn
+}
+
+// promotionMargin allows for the current model having been trained on some of
+// the held-out history, and for the fresher Pasts that a new one carries.
+const promotionMargin = 1.1
+
+// Promote reports whether the model should replace the current one.
+func (v Validation) Promote() bool { return v.Loss <= promotionMargin*v.Current }
+
+type storedModel struct {
+	Version int
+	Model   codec.Raw
+}
+
+// Encode returns the model as bytes; the same model gives the same bytes.
+func (m *Model) Encode() ([]byte, error) {
+	raw, err := codec.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	return codec.Marshal(storedModel{modelVersion, raw})
+}
+
+// Decode reads what Encode wrote, and refuses what is damaged or of an unknown version.
+func Decode(data []byte) (*Model, error) {
+	var stored storedModel
+	if err := codec.Unmarshal(data, &stored); err != nil {
+		return nil, fmt.Errorf("memory model is damaged: %w", err)
+	}
+	if stored.Version != modelVersion {
+		return nil, fmt.Errorf("memory model has format version %d; this build reads version %d", stored.Version, modelVersion)
+	}
+	var m Model
+	if err := codec.Unmarshal(stored.Model, &m); err != nil {
+		return nil, fmt.Errorf("memory model is damaged: %w", err)
+	}
+	if err := m.check(); err != nil {
+		return nil, fmt.Errorf("memory model is damaged: %w", err)
+	}
+	return &m, nil
+}
+
+func (m *Model) check() error {
+	if m.Weights == (Weights{}) {
+		return errors.New("it has no weights")
+	}
+	for _, anchor := range &m.Weights {
+		for _, output := range anchor {
+			for _, weight := range output {
+				if err := within("a weight", weight, -1000, 1000); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for name, past := range m.Pasts {
+		if past == nil || past.Latest > periodOf(m.Through, Slot) {
+			return fmt.Errorf("the past of %q is missing or later than the model", name)
+		}
+	}
+	return nil
+}
