@@ -1,0 +1,38 @@
+# build, demo, test and vet need only Go. The other targets fetch their tools
+# with test/fetch.sh, once, into a cache that all checkouts share.
+
+export CGO_ENABLED := 0
+
+BINARIES := bin/foresail bin/foresail-scaler bin/foresail-scheduler
+
+# kube-scheduler learns its own version only from the linker.
+KUBERNETES = $(shell go list -m -f '{{.Version}}' k8s.io/kubernetes)
+bin/foresail-scheduler: LDFLAGS = -X k8s.io/component-base/version.gitVersion=$(KUBERNETES)
+
+# make e2e RUN=TestMainJob E2E=./test/e2e/mainjob
+RUN ?= .
+E2E ?= ./test/e2e/...
+
+.PHONY: build $(BINARIES) demo test vet lint e2e
+
+build: $(BINARIES)
+
+$(BINARIES): bin/%:
+	go build -ldflags '-s -w $(LDFLAGS)' -o $@ ./cmd/$*
+
+demo: bin/foresail
+	bin/foresail demo
+
+# Vetting has its own target: here it would analyse all of Kubernetes before the first test.
+test:
+	go test -vet=off ./...
+
+vet:
+	go vet -tags e2e,bench ./...
+
+lint:
+	"$$(test/fetch.sh golangci-lint)" run ./...
+
+# Each package starts servers of its own, so they take turns.
+e2e:
+	go test -vet=off -tags e2e -count=1 -p 1 -timeout 30m -run '$(RUN)' $(E2E)
