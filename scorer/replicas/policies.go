@@ -17,6 +17,8 @@ const DefaultPolicy = "foresail"
 // policies makes each policy by name. A new policy adds one line.
 var policies = map[string]func(Config) (Policy, error){
 	"foresail": newForesail,
+	"hpa":      newHPA,
+	"static":   newStatic,
 }
 
 // Config is what a policy is made from.

@@ -1,0 +1,143 @@
+// Package rolling retrains a model along a recorded history as the CronJob would
+// have, each time on the past alone.
+package rolling
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/foresail-dev/foresail/scorer/forecast"
+	"github.com/foresail-dev/foresail/scorer/series"
+	"github.com/foresail-dev/foresail/scorer/simulate"
+	"github.com/foresail-dev/foresail/trainer"
+)
+
+// Plan says what to train, when, and on how much.
+type Plan struct {
+	trainer.Options
+	TrainFraction float64       // share of the samples that come before the first training
+	Every         time.Duration // between trainings; zero trains once
+	History       time.Duration // how far back each training reads; zero is all the way
+}
+
+// Check reports what is wrong with the plan.
+func (p Plan) Check() error {
+	if !(p.TrainFraction > 0 && p.TrainFraction < 1) {
+		return fmt.Errorf("the train fraction must be above 0 and below 1, not %v", p.TrainFraction)
+	}
+	if p.Every < 0 || p.History < 0 {
+		return errors.New("the time between trainings and their history cannot be negative")
+	}
+	return p.Options.Check()
+}
+
+// Split returns the step after the last training sample, and that of the first test sample.
+func (p Plan) Split(s series.Series) (trained, test int, err error) {
+	trained = s.Split(p.TrainFraction)
+	for test = trained; test < len(s.Values) && !series.Present(s.Values[test]); test++ {
+	}
+	if trained == 0 || test == len(s.Values) {
+		return 0, 0, fmt.Errorf("%w: %d samples cannot be split into a training and a test part", trainer.ErrTooShort, s.Count())
+	}
+	return trained, test, nil
+}
+
+// Schedule returns how many steps of history have passed at each training.
+func (p Plan) Schedule(history series.Frame, first int) []int {
+	return simulate.Schedule(first, series.Steps(p.Every, history.Step), history.Len())
+}
+
+// Trainings fits a schedule's models ahead of their use, on every core. No
+// training depends on another, or on what was decided.
+type Trainings struct {
+	fits   []chan fit
+	places chan struct{} // bounds the models that are being fitted or wait to be used
+	stop   context.CancelFunc
+	group  sync.WaitGroup
+	// Done and Elapsed count the trainings that Next has returned.
+	Done    int
+	Elapsed time.Duration
+}
+
+type fit struct {
+	trained *forecast.Trained
+	elapsed time.Duration
+	err     error
+}
+
+// Start begins the trainings. The caller must Close them.
+func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *Trainings {
+	cores := runtime.GOMAXPROCS(0)
+	p.Workers = max(1, cores/len(schedule))
+	t := &Trainings{fits: make([]chan fit, len(schedule)), places: make(chan struct{}, cores)}
+	for i := range t.fits {
+		t.fits[i] = make(chan fit, 1)
+	}
+	ctx, t.stop = context.WithCancel(ctx)
+	fits := t.fits
+	t.group.Go(func() {
+		for i, steps := range schedule {
+			select {
+			case t.places <- struct{}{}:
+				t.group.Go(func() { fits[i] <- p.fit(ctx, history, steps) })
+			case <-ctx.Done():
+				fits[i] <- fit{err: ctx.Err()}
+			}
+		}
+	})
+	return t
+}
+
+func (p Plan) fit(ctx context.Context, history series.Frame, steps int) fit {
+	from := 0
+	if p.History > 0 {
+		from = max(0, steps-series.Steps(p.History, history.Step))
+	}
+	p.Peers = before(p.Peers, history.Time(steps-1))
+	began := time.Now()
+	trained, err := trainer.Fit(ctx, history.Slice(from, steps), p.Options)
+	if ctx.Err() != nil {
+		err = ctx.Err() // a fit that was cut short would make the results depend on the clock
+	}
+	return fit{trained, time.Since(began), err}
+}
+
+// before returns what was known of each frame at t.
+func before(frames []series.Frame, t time.Time) []series.Frame {
+	var known []series.Frame
+	for _, frame := range frames {
+		if !t.Before(frame.Start) {
+			known = append(known, frame.Slice(0, min(frame.Len(), int(t.Sub(frame.Start)/frame.Step)+1)))
+		}
+	}
+	return known
+}
+
+// Next is a simulate.Train for the schedule. After a long gap there may be too
+// little to retrain on, and then the model in use stays.
+func (t *Trainings) Next(int) (*forecast.Trained, error) {
+	next := <-t.fits[0]
+	t.fits = t.fits[1:]
+	if t.Done > 0 && errors.Is(next.err, trainer.ErrTooShort) {
+		next = fit{}
+	}
+	if next.err != nil {
+		return nil, next.err
+	}
+	<-t.places
+	if next.trained != nil {
+		t.Done++
+		t.Elapsed += next.elapsed
+	}
+	return next.trained, nil
+}
+
+// Close ends the trainings that are still running.
+func (t *Trainings) Close() {
+	t.stop()
+	t.group.Wait()
+}
