@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/foresail-dev/foresail/scorer/series"
+)
+
+// recentSteps outlasts the time from a model's last sample to its arrival.
+const recentSteps = 240
+
+// Recent is a workload's last few hours of samples. They bring a new model up
+// to date, also where no source of history can be reached.
+type Recent struct{ series.Frame }
+
+// Add takes the step at t. Samples from t on, which a clock that was ahead has
+// left, are dropped.
+func (r *Recent) Add(t time.Time, step time.Duration, values map[series.Signal]float64) {
+	if r.Step != step || r.Index(t) < 0 || r.Index(t) > r.Len()+recentSteps {
+		r.Frame = series.Frame{Grid: series.Grid{Start: t, Step: step}}
+	}
+	for signal := range values {
+		if !slices.Contains(r.Signals, signal) {
+			r.Signals, r.Columns = append(r.Signals, signal), append(r.Columns, nil)
+		}
+	}
+	at := r.Index(t)
+	drop := max(0, at+1-recentSteps)
+	for c, column := range r.Columns {
+		for len(column) < at {
+			column = append(column, series.Missing())
+		}
+		value, measured := values[r.Signals[c]]
+		if !measured {
+			value = series.Missing()
+		}
+		r.Columns[c] = append(slices.Delete(column[:at], 0, drop), value)
+	}
+	r.Start = r.Time(drop)
+}
