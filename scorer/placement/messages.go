@@ -10,6 +10,9 @@ import (
 // Version is the format of the messages that the scaler sends to the scheduler.
 const Version = 1
 
+// PublishPeriod is how often a workload's forecast is sent when nothing else prompts it.
+const PublishPeriod = 5 * time.Minute
+
 // maxSteps bounds the length of a Band: a week of five-minute steps.
 const maxSteps = 2016
 
