@@ -1,0 +1,99 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/foresail-dev/foresail/artifacts/workload"
+)
+
+const (
+	// queueBytes bounds the history that waits for a trainer. A full queue
+	// refuses more, which then stays in the sender's spool.
+	queueBytes = 512 << 20
+	drainBatch = 256
+	// redeliverAfter is when history that a killed trainer took is offered again.
+	redeliverAfter = 2 * time.Minute
+)
+
+func (b *Bus) historySubject() string { return b.site + ".foresail.v1.history." }
+
+func (b *Bus) openHistory(ctx context.Context) (jetstream.Stream, error) {
+	stream, err := b.home.Stream(ctx, b.storeName("history"))
+	if !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return stream, err
+	}
+	return b.home.CreateStream(ctx, jetstream.StreamConfig{
+		Name: b.storeName("history"), Subjects: []string{b.historySubject() + ">"},
+		Retention: jetstream.WorkQueuePolicy, MaxBytes: queueBytes, Discard: jetstream.DiscardNew,
+	})
+}
+
+// SendHistory queues a message about one workload for DrainHistory, and returns once the server has it.
+func (b *Bus) SendHistory(ctx context.Context, key workload.Key, message []byte) error {
+	if err := b.reachable(); err != nil {
+		return err
+	}
+	err := b.history.use(ctx, func(jetstream.Stream) error {
+		_, err := b.home.Publish(ctx, b.historySubject()+toTokens.Replace(key.String()), message)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("sending history to %s: %w", b, err)
+	}
+	return nil
+}
+
+// Queued is one message of history, with the workload that its subject names.
+type Queued struct {
+	Key     workload.Key
+	Message []byte
+}
+
+// DrainHistory hands the site's queue to store in batches, oldest first, until
+// it is empty. A batch leaves the queue only when store returns nil.
+func (b *Bus) DrainHistory(ctx context.Context, store func([]Queued) error) error {
+	err := b.history.use(ctx, func(stream jetstream.Stream) error {
+		consumer, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable: "drain", AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: -1,
+		})
+		for more := true; more && err == nil; {
+			more, err = b.drainBatch(ctx, consumer, store)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("draining history from %s: %w", b, err)
+	}
+	return nil
+}
+
+func (b *Bus) drainBatch(ctx context.Context, consumer jetstream.Consumer, store func([]Queued) error) (more bool, err error) {
+	fetched, err := consumer.FetchNoWait(drainBatch)
+	if err != nil {
+		return false, err
+	}
+	var messages []jetstream.Msg
+	var batch []Queued
+	for message := range fetched.Messages() {
+		// An invalid name reaches store, which refuses it as it does any other bad message.
+		key, _ := workload.ParseKey(b.site, fromTokens.Replace(message.Subject()[len(b.historySubject()):]))
+		messages, batch = append(messages, message), append(batch, Queued{key, message.Data()})
+	}
+	if len(batch) == 0 {
+		return false, fetched.Error()
+	}
+	err = store(batch)
+	for _, message := range messages {
+		if err != nil {
+			_ = message.Nak() // else it comes back after redeliverAfter
+		} else {
+			err = message.DoubleAck(ctx)
+		}
+	}
+	return true, err
+}
