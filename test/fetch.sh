@@ -67,6 +67,8 @@ for tool in "$@"; do
 	prometheus | promtool) provide prometheus "usr/bin/$tool" from_debian prometheus ;;
 	influxd) provide influxdb usr/bin/influxd from_debian influxdb ;;
 	python) provide pyarrow-25 bin/python from_conda python=3.11 pyarrow=25 ;;
+	python-peers) provide peers bin/python from_conda python=3.11 pytorch-cpu scikit-learn statsmodels lightgbm pandas ;;
+	python-statsforecast) provide statsforecast bin/python from_conda python=3.11 statsforecast pandas ;;
 	golangci-lint) provide golangci-lint-2.12 bin/golangci-lint from_conda golangci-lint=2.12 ;;
 	*)
 		echo "test/fetch.sh knows no tool named $tool" >&2
