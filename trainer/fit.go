@@ -20,7 +20,8 @@ import (
 
 // fitters gives each model's fitter with its default settings. A new model adds one line.
 var fitters = map[string]func() fitter{
-	"auto":     newLinearFitter,
+	"auto":     newAutoFitter,
+	"boost":    newBoostFitter,
 	"linear":   newLinearFitter,
 	"naive":    newNaiveFitter,
 	"seasonal": newSeasonalFitter,
@@ -106,12 +107,19 @@ func Fit(ctx context.Context, history series.Frame, o Options) (*forecast.Traine
 		return nil, fmt.Errorf("%w: %d samples, and at least %d are needed", ErrTooShort, samples, least)
 	}
 	fitted := history.Target().Split(1 - min(heldOutShare, mostHeldOut/float64(samples)))
-	m, err := f.fit(ctx, job{history.Slice(0, fitted), shape, o.Seed, max(1, o.Workers), o.Peers})
-	if err != nil {
-		return nil, err
+	work := job{history.Slice(0, fitted), shape, o.Seed, max(1, o.Workers), o.Peers}
+	train := func(f fitter) (*forecast.Trained, error) {
+		m, err := f.fit(ctx, work)
+		if err != nil {
+			return nil, err
+		}
+		if err := m.Validate(shape); err != nil {
+			return nil, fmt.Errorf("fitting %s gave an unusable model: %w", m.Name(), err)
+		}
+		return forecast.Calibrate(m, shape, history, fitted), nil
 	}
-	if err := m.Validate(shape); err != nil {
-		return nil, fmt.Errorf("fitting %s gave an unusable model: %w", m.Name(), err)
+	if auto, ok := f.(autoFitter); ok {
+		return auto.choose(ctx, train)
 	}
-	return forecast.Calibrate(m, shape, history, fitted), nil
+	return train(f)
 }

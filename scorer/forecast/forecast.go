@@ -2,20 +2,24 @@
 // over the coming steps, with quantiles calibrated on its own recent errors.
 package forecast
 
-import "time"
+import (
+	"time"
+
+	"github.com/foresail-dev/foresail/scorer/model"
+)
 
 // Forecast is a distribution for each coming step. Index 0 is the step after Origin.
 type Forecast struct {
 	Origin time.Time // the last step seen
 	Step   time.Duration
 	Mean   []float64
-	spread []float64
+	spread []model.Spread
 	errors []Errors
 }
 
 // Certain returns a forecast whose every quantile is its mean.
 func Certain(origin time.Time, step time.Duration, means ...float64) *Forecast {
-	return &Forecast{origin, step, means, make([]float64, len(means)), make([]Errors, len(means))}
+	return &Forecast{origin, step, means, make([]model.Spread, len(means)), make([]Errors, len(means))}
 }
 
 // Time returns when index h is.
@@ -24,7 +28,7 @@ func (f *Forecast) Time(h int) time.Time { return f.Origin.Add(time.Duration(h+1
 // Quantile returns the load at index h that is not exceeded with probability q,
 // for 0 < q < 1.
 func (f *Forecast) Quantile(h int, q float64) float64 {
-	return max(0, f.Mean[h]+f.spread[h]*f.errors[h].quantile(q))
+	return max(0, f.spread[h].Load(f.Mean[h], f.errors[h].quantile(q)))
 }
 
 // Peak returns the highest q quantile of the next steps, as far as the forecast reaches.

@@ -38,9 +38,10 @@ type Forecaster struct {
 }
 
 type issue struct {
-	valid        bool
-	last         float64
-	mean, spread []float64
+	valid  bool
+	last   float64
+	mean   []float64
+	spread []model.Spread
 }
 
 // NewForecaster returns a forecaster that has seen everything up to Through.
@@ -63,7 +64,7 @@ func newForecaster(m model.Model, shape model.Shape, history series.Frame, steps
 		typicalError: make([]float64, shape.Horizon),
 	}
 	for i := range f.issued {
-		f.issued[i] = issue{mean: make([]float64, shape.Horizon), spread: make([]float64, shape.Horizon)}
+		f.issued[i] = issue{mean: make([]float64, shape.Horizon), spread: make([]model.Spread, shape.Horizon)}
 	}
 	// A model without spreads of its own needs some errors to start from.
 	warmUp := shape.Horizon + int(3/typicalErrorRate)
@@ -133,11 +134,13 @@ func (f *Forecaster) step() {
 	if spreader, ok := f.predictor.(model.Spreader); ok {
 		spreader.Spread(next.spread)
 	} else {
-		copy(next.spread, f.typicalError)
+		for h, width := range f.typicalError {
+			next.spread[h].Width = width
+		}
 	}
 	for h, mean := range next.mean {
-		if !series.Present(mean + next.spread[h]) {
-			mean, next.spread[h] = f.last, f.typicalError[h]
+		if !series.Present(mean + next.spread[h].Width + next.spread[h].Ceiling) {
+			mean, next.spread[h] = f.last, model.Spread{Width: f.typicalError[h]}
 		}
 		next.mean[h] = max(0, mean)
 	}
@@ -153,7 +156,7 @@ func (f *Forecaster) mark(actual float64) {
 			continue
 		}
 		miss := actual - past.mean[h]
-		f.forecast.errors[h].add(miss / max(past.spread[h], 1e-3*actual, math.SmallestNonzeroFloat32))
+		f.forecast.errors[h].add(past.spread[h].Widths(past.mean[h], actual))
 		f.typicalError[h] += typicalErrorRate * (math.Abs(miss) - f.typicalError[h])
 		if h == horizon-1 {
 			f.ownError += trustRate * (math.Abs(miss) - f.ownError)

@@ -9,6 +9,7 @@ import (
 
 // kinds makes an empty model of each stored kind. A new model adds one line.
 var kinds = map[string]func() Model{
+	"boost":    func() Model { return new(Boost) },
 	"linear":   func() Model { return new(Linear) },
 	"naive":    func() Model { return new(Naive) },
 	"seasonal": func() Model { return new(Seasonal) },

@@ -34,13 +34,6 @@ type Predictor interface {
 	Predict(means []float64)
 }
 
-// Spreader is a Predictor that also says how far above its means the load may
-// come. Only proportions matter: calibration sets the scale.
-type Spreader interface {
-	// Spread fills spreads for the means that Predict has just given.
-	Spread(spreads []float64)
-}
-
 // Contribution is the part of a prediction that one input accounts for.
 type Contribution struct {
 	Name   string  `json:"name"`
