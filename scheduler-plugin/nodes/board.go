@@ -18,12 +18,21 @@ import (
 // MaxAge is how long a message is believed: two may be lost in a row.
 const MaxAge = 3 * placement.PublishPeriod
 
+const (
+	// A View is made anew this soon after a change, so that a flood of messages costs little,
+	leastViewAge = time.Second
+	// and this long after the last in any case, as slots pass and messages go stale.
+	mostViewAge = time.Minute
+)
+
 // Board holds the latest message about each workload and node. The zero value
 // is empty, and it is safe for concurrent use.
 type Board struct {
 	mu        sync.Mutex
 	forecasts map[types.NamespacedName]posted
 	usage     map[string]placement.NodeUsage
+	view      *View
+	changed   bool // since view was made
 }
 
 type posted struct {
@@ -46,6 +55,7 @@ func (b *Board) PutForecast(f placement.Forecast) error {
 		b.forecasts = map[types.NamespacedName]posted{}
 	}
 	b.forecasts[types.NamespacedName{Namespace: f.Namespace, Name: f.Name}] = posted{f, selector}
+	b.changed = true
 	return nil
 }
 
@@ -54,6 +64,7 @@ func (b *Board) DeleteForecast(workload types.NamespacedName) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.forecasts, workload)
+	b.changed = true
 }
 
 // PutUsage replaces a node's measurements, unless the new ones are invalid.
@@ -67,20 +78,34 @@ func (b *Board) PutUsage(u placement.NodeUsage) error {
 		b.usage = map[string]placement.NodeUsage{}
 	}
 	b.usage[u.Node] = u
+	b.changed = true
 	return nil
 }
 
-// View returns what is believed at the given time, and forgets what is stale.
-// So is a message from further ahead than MaxAge: one of the two clocks is wrong.
+// View returns what is believed at the given time. Calls in quick succession share one.
 func (b *Board) View(now time.Time) *View {
-	stale := func(issued time.Time) bool { return now.Sub(issued).Abs() > MaxAge }
 	b.mu.Lock()
+	defer b.mu.Unlock()
+	lasts := mostViewAge
+	if b.changed {
+		lasts = leastViewAge
+	}
+	if b.view == nil || now.Sub(b.view.made).Abs() >= lasts {
+		b.forgetStale(now)
+		b.view, b.changed = newView(now, slices.Collect(maps.Values(b.forecasts)), maps.Clone(b.usage)), false
+	}
+	return b.view
+}
+
+// forgetStale also drops a message from further ahead than MaxAge: one of the two clocks is wrong.
+func (b *Board) forgetStale(now time.Time) {
+	stale := func(issued time.Time) bool { return now.Sub(issued).Abs() > MaxAge }
 	maps.DeleteFunc(b.forecasts, func(_ types.NamespacedName, p posted) bool { return stale(p.Issued) })
 	maps.DeleteFunc(b.usage, func(_ string, u placement.NodeUsage) bool { return stale(u.Issued) })
-	forecasts, usage := slices.Collect(maps.Values(b.forecasts)), maps.Clone(b.usage)
-	b.mu.Unlock()
+}
 
-	v := &View{Time: now, usage: usage, workloads: make(map[podLabel][]*workload, len(forecasts))}
+func newView(now time.Time, forecasts []posted, usage map[string]placement.NodeUsage) *View {
+	v := &View{Forecasts: len(forecasts), MeasuredNodes: len(usage), made: now, usage: usage, workloads: map[podLabel][]*workload{}}
 	slices.SortFunc(forecasts, func(a, b posted) int { return strings.Compare(a.Name, b.Name) })
 	for rank, p := range forecasts {
 		w := &workload{rank: rank, selector: p.selector, memoryRequest: p.MemoryRequest}

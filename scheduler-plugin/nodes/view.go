@@ -24,7 +24,9 @@ var requestOptions = resourcehelper.PodResourcesOptions{
 
 // View is a Board at one time. It never changes.
 type View struct {
-	Time      time.Time
+	Forecasts, MeasuredNodes int // how many are believed
+
+	made      time.Time
 	workloads map[podLabel][]*workload
 	usage     map[string]placement.NodeUsage
 }
@@ -55,7 +57,7 @@ func (v *View) Load(node *corev1.Node, pods []*corev1.Pod) *placement.Load {
 // Pod returns what a pod is expected to use of each resource: its workload's
 // forecast, or else what it was measured to use, or else its request.
 func (v *View) Pod(pod *corev1.Pod) placement.Pod {
-	request := resources(resourcehelper.PodRequests(pod, requestOptions))
+	request := Request(pod)
 	level, measured := v.usage[pod.Spec.NodeName].Pods[UsageKey(pod)]
 	if !measured {
 		level = placement.PodUsage{CPU: placement.Requested(request.CPU), Memory: placement.Requested(request.Memory)}
@@ -65,6 +67,11 @@ func (v *View) Pod(pod *corev1.Pod) placement.Pod {
 		p.CPU.Curve, p.Memory.Curve, p.Claim = w.cpu, w.memory, max(p.Claim, w.memoryRequest)
 	}
 	return p
+}
+
+// Request returns what a pod requests.
+func Request(pod *corev1.Pod) placement.Resources {
+	return resources(resourcehelper.PodRequests(pod, requestOptions))
 }
 
 // UsageKey is the pod's key in a placement.NodeUsage.

@@ -105,15 +105,15 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-// Worth returns what a replica counts for, on average, on nodes of these speeds.
-// One on a fast node counts for no more than 1: it gets no more of the load.
-func Worth(speeds []float64) float64 {
+// MeanSpeed returns the one speed at which replicas with equal shares of a load
+// would use as much CPU as they do at these: the harmonic mean. It is zero for none.
+func MeanSpeed(speeds []float64) float64 {
 	if len(speeds) == 0 {
-		return 1
+		return 0
 	}
-	sum := 0.0
+	slowness := 0.0
 	for _, speed := range speeds {
-		sum += min(speed, 1)
+		slowness += 1 / speed
 	}
-	return sum / float64(len(speeds))
+	return min(max(float64(len(speeds))/slowness, minSpeed), maxSpeed)
 }

@@ -119,4 +119,7 @@ type Placement interface {
 	// BeforeScaleIn is called just before the count is lowered from w.Current to
 	// w.Next. An error is logged, and the count is lowered all the same.
 	BeforeScaleIn(ctx context.Context, w *Workload) error
+	// Route gives a pod that is being created to the scheduler that ps names, if
+	// that is allowed and safe. The webhook calls it, on any replica of the scaler.
+	Route(ctx context.Context, ps *v1alpha1.PredictiveScaler, pod *corev1.Pod)
 }

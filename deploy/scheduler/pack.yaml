@@ -1,0 +1,21 @@
+# Fills the fewest nodes that keep the risk of overload within maxRisk.
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+leaderElection:
+  # The webhook routes pods here only while this lease, in the scaler's namespace, is fresh.
+  resourceName: foresail-scheduler
+  resourceNamespace: foresail
+profiles:
+  - schedulerName: foresail-pack
+    plugins:
+      multiPoint:
+        # This weight lets no other score lift a node that would overflow above one that would not.
+        enabled: [{name: Foresail, weight: 17}]
+        # Foresail binds in its place, and leaves the reason for its choice on the pod.
+        disabled: [{name: DefaultBinder}]
+      score:
+        # Foresail counts requests itself where it has nothing better. Their filters stay.
+        disabled: [{name: NodeResourcesFit}, {name: NodeResourcesBalancedAllocation}]
+    pluginConfig:
+      - name: Foresail
+        args: {strategy: Pack, maxRisk: 0.01}
