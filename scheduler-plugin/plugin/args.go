@@ -1,7 +1,6 @@
 package plugin
 
 import (
-
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime"

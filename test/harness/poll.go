@@ -50,8 +50,11 @@ func Equal[V comparable](got, want V) error {
 var httpClient = &http.Client{Timeout: 30 * time.Second}
 
 // Get returns the body at url, or an error unless the status is 2xx.
-func Get(url string) (string, error) {
-	return bodyOf(httpClient.Get(url)) //nolint:bodyclose // bodyOf closes it
+func Get(url string) (string, error) { return GetWith(httpClient, url) }
+
+// GetWith is Get through a client of the caller's.
+func GetWith(client *http.Client, url string) (string, error) {
+	return bodyOf(client.Get(url)) //nolint:bodyclose // bodyOf closes it
 }
 
 // Answers is a check that url gives a 2xx status.
