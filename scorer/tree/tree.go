@@ -31,10 +31,11 @@ func (t Tree) Leaf(row []float32) int32 {
 
 // Child returns the index of the node that row goes to next.
 func (n *Node) Child(row []float32) int32 {
+	var above int32 // in this form it compiles to no branch
 	if row[n.Feature] > n.Threshold {
-		return n.Left + 1
+		above = 1
 	}
-	return n.Left
+	return n.Left + above
 }
 
 // Validate reports whether the tree is safe to walk with rows of that many features.
@@ -71,12 +72,15 @@ func (s *Sum) Predict(row []float32) float64 {
 // Attribute adds to effects what each feature's splits change on row's paths,
 // and returns the rest of the prediction (Al Qassem et al., 2023, Eq. 2 and 3).
 func (s *Sum) Attribute(row []float32, effects []float64) (bias float64) {
-	bias = s.Base
-	for _, t := range s.Trees {
-		bias += float64(t[0].Value)
+	return s.Base + attribute(s.Trees, 1, row, effects)
+}
+
+func attribute(trees []Tree, weight float64, row []float32, effects []float64) (bias float64) {
+	for _, t := range trees {
+		bias += weight * float64(t[0].Value)
 		for n := &t[0]; n.Left != 0; {
 			next := &t[n.Child(row)]
-			effects[n.Feature] += float64(next.Value) - float64(n.Value)
+			effects[n.Feature] += weight * (float64(next.Value) - float64(n.Value))
 			n = next
 		}
 	}

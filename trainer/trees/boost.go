@@ -2,13 +2,16 @@ package trees
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/foresail-dev/foresail/scorer/tree"
 )
 
 // Loss is what boosting lowers.
 type Loss interface {
-	// Slope returns the loss's negative gradient and its curvature for one row.
+	// Slope returns the loss's negative gradient and its curvature, which must not
+	// be negative, for one row.
 	Slope(row int, prediction float64) (residual, weight float64)
 }
 
@@ -30,12 +33,10 @@ func Boost(ctx context.Context, data *Binned, loss Loss, plan Boosting) (tree.Su
 		fitted[i] = plan.Base
 	}
 	g := newGrower(data, plan.Shape)
-	for len(sum.Trees) < plan.Trees && ctx.Err() == nil {
-		for i, prediction := range fitted {
-			residual, weight := loss.Slope(i, prediction)
-			g.pulls[i] = pull{float32(residual), float32(weight)}
-		}
-		grown := g.grow()
+	slopes := make([]slope, data.rows)
+	for len(sum.Trees) < plan.Trees && ctx.Err() == nil && g.aim(loss, fitted, slopes) {
+		g.grow()
+		grown := slices.Clone(g.nodes)
 		for i := range grown {
 			step := float64(grown[i].Value)
 			if plan.MaxStep > 0 {
@@ -43,7 +44,7 @@ func Boost(ctx context.Context, data *Binned, loss Loss, plan Boosting) (tree.Su
 			}
 			grown[i].Value = float32(plan.Rate * step)
 		}
-		for _, l := range g.leaves {
+		for _, l := range g.done {
 			step := float64(grown[l.node].Value)
 			for _, row := range g.order[l.from:l.to] {
 				fitted[row] += step
@@ -55,4 +56,25 @@ func Boost(ctx context.Context, data *Binned, loss Loss, plan Boosting) (tree.Su
 		}
 	}
 	return sum, fitted
+}
+
+type slope struct{ residual, weight float64 }
+
+// aim sets the next tree's rows and pulls, and reports whether the loss gave finite ones.
+func (g *grower) aim(loss Loss, fitted []float64, slopes []slope) bool {
+	var residuals, weights float64
+	for i, prediction := range fitted {
+		residual, weight := loss.Slope(i, prediction)
+		slopes[i] = slope{residual, weight}
+		residuals += math.Abs(residual)
+		weights += weight
+	}
+	if !(residuals+weights < math.MaxFloat64) {
+		return false
+	}
+	g.residualScale, g.weightScale = fixedPoint(residuals), fixedPoint(weights)
+	for i, s := range slopes {
+		g.order[i], g.firsts[i] = int32(i), newPull(s.residual*g.residualScale, uint32(s.weight*g.weightScale+0.5))
+	}
+	return true
 }

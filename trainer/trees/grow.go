@@ -1,170 +1,209 @@
 package trees
 
-import "github.com/foresail-dev/foresail/scorer/tree"
+import (
+	"math"
+	"math/rand/v2"
 
-// Shape bounds one tree.
+	"github.com/foresail-dev/foresail/scorer/tree"
+)
+
+// Shape bounds one tree. A size is a summed weight in boosting, and a number of
+// distinct rows in a forest.
 type Shape struct {
-	Leaves  int
-	MinLeaf float64 // least summed weight in a leaf
-	Ridge   float64 // weight added to every leaf, which shrinks small ones
+	Leaves   int     // the best leaf is split first until there are this many; zero for no bound
+	Depth    int     // zero for no bound
+	MinLeaf  float64 // least size of a leaf
+	MinSplit float64 // least size of a node that is split
+	Ridge    float64 // weight added to every leaf, which shrinks small ones
 }
 
-// pull is a weighted residual and its weight: the negative gradient and the
-// curvature of the loss.
-type pull struct{ residual, weight float32 }
-
-type histogram [][maxBins]pull
-
-// leaf is a node that may still be split, with its rows at order[from:to].
+// leaf is a node with its rows at order[from:to].
 type leaf struct {
-	node             int32
-	from, to         int
-	residual, weight float64
-	histogram        histogram
-	best             split
+	sums
+	node, depth int
+	from, to    int
+	histogram   histogram // nil once it is known to stay a leaf
+	best        split
 }
 
 type split struct {
-	gain                     float64
-	column                   int
-	bin                      uint8
-	leftResidual, leftWeight float64
+	gain   float64
+	column int32
+	bin    uint8
+	left   sums
 }
 
 // grower keeps its buffers from one tree to the next.
 type grower struct {
-	data         *Binned
-	shape        Shape
-	pulls        []pull
-	order, spare []int32
-	leaves       []leaf
-	free         []histogram
+	histograms
+	shape Shape
+
+	// What a tree is fitted to. The pulls are indexed by row; seconds is nil for one output.
+	order                      []int32
+	firsts, seconds            []pull
+	residualScale, weightScale float64
+	// hidden marks the columns that a split may not use. random, if set, shuffles it at each node.
+	hidden []bool
+	random *rand.Rand
+
+	spare      []int32
+	open, done []leaf
+	nodes      tree.Tree
+	others     []float32 // each node's value of the second output
 }
 
 func newGrower(data *Binned, shape Shape) *grower {
-	return &grower{data: data, shape: shape, pulls: make([]pull, data.rows), order: make([]int32, data.rows), spare: make([]int32, data.rows)}
+	return &grower{
+		histograms: newHistograms(data), shape: shape, hidden: make([]bool, data.columns),
+		order: make([]int32, data.rows), spare: make([]int32, data.rows), firsts: make([]pull, data.rows),
+	}
 }
 
-// grow fits one tree to g.pulls, and leaves each leaf's rows in g.leaves.
-func (g *grower) grow() tree.Tree {
+// grow leaves a tree in g.nodes, and its leaves in g.done.
+func (g *grower) grow() {
+	g.nodes, g.others, g.done = g.nodes[:0], g.others[:0], g.done[:0]
 	root := leaf{to: len(g.order)}
-	for i, p := range g.pulls {
-		g.order[i] = int32(i)
-		root.residual += float64(p.residual)
-		root.weight += float64(p.weight)
-	}
-	root.histogram = g.histogramOf(g.order)
-	root.best = g.bestSplit(&root)
-	g.leaves = append(g.leaves[:0], root)
-	nodes := append(make(tree.Tree, 0, 2*g.shape.Leaves-1), g.nodeOf(&root))
-	for len(g.leaves) < g.shape.Leaves {
-		best := 0
-		for i := range g.leaves {
-			if g.leaves[i].best.gain > g.leaves[best].best.gain {
-				best = i
-			}
-		}
-		parent := g.leaves[best]
-		if parent.best.gain <= 0 {
-			break
-		}
-		left, right := g.divide(parent, int32(len(nodes)))
-		n := &nodes[parent.node]
-		n.Feature, n.Threshold, n.Left = int32(parent.best.column), g.data.edges[parent.best.column][parent.best.bin], left.node
-		nodes = append(nodes, g.nodeOf(&left), g.nodeOf(&right))
-		g.leaves[best] = left
-		g.leaves = append(g.leaves, right)
-	}
-	for _, l := range g.leaves {
-		if l.histogram != nil {
-			g.free = append(g.free, l.histogram)
+	var unused histogram
+	root.histogram, unused = g.separate(&root, g.blank())
+	g.release(unused)
+	for _, c := range root.histogram {
+		if c.column == 0 {
+			root.sums = sums{root.first + c.first, root.second + c.second}
 		}
 	}
-	return nodes
+	g.admit(root)
+	for len(g.open) > 0 && len(g.open)+len(g.done) != g.shape.Leaves {
+		g.splitLeaf(g.next())
+	}
+	for _, l := range g.open {
+		g.close(l)
+	}
+	g.open = g.open[:0]
 }
 
-func (g *grower) nodeOf(l *leaf) tree.Node {
-	return tree.Node{Value: float32(l.residual / (l.weight + g.shape.Ridge + 1e-12))}
+// next removes the leaf to split. Without a bound on leaves the order does not
+// matter, and the newest keeps few histograms alive.
+func (g *grower) next() leaf {
+	last := len(g.open) - 1
+	best := last
+	for i := 0; i < last && g.shape.Leaves > 0; i++ {
+		if g.open[i].best.gain > g.open[best].best.gain {
+			best = i
+		}
+	}
+	chosen := g.open[best]
+	g.open[best], g.open = g.open[last], g.open[:last]
+	return chosen
 }
 
-func (g *grower) divide(parent leaf, firstChild int32) (left, right leaf) {
-	s := parent.best
+// admit makes l the tree's next node.
+func (g *grower) admit(l leaf) {
+	l.node = len(g.nodes)
+	divisor := (float64(l.first.weight())/g.weightScale + g.shape.Ridge + 1e-12) * g.residualScale
+	g.nodes = append(g.nodes, tree.Node{Value: float32(l.first.residual() / divisor)})
+	g.others = append(g.others, float32(l.second.residual()/divisor))
+	if l.histogram != nil && g.splittable(&l) {
+		l.best = g.bestSplit(&l)
+	}
+	if l.best.gain > 0 {
+		g.open = append(g.open, l)
+	} else {
+		g.close(l)
+	}
+}
+
+func (g *grower) close(l leaf) {
+	g.release(l.histogram)
+	l.histogram = nil
+	g.done = append(g.done, l)
+}
+
+func (g *grower) size(s sums) int64 {
+	if g.seconds != nil {
+		return s.second.weight()
+	}
+	return s.first.weight()
+}
+
+func (g *grower) leastSize(l *leaf) int64 {
+	return max(int64(math.Ceil(g.shape.MinLeaf*g.weightScale)), g.size(l.sums)>>20, 1)
+}
+
+func (g *grower) splittable(l *leaf) bool {
+	size := g.size(l.sums)
+	return size >= 2*g.leastSize(l) && float64(size) >= g.shape.MinSplit*g.weightScale &&
+		(g.shape.Depth == 0 || l.depth < g.shape.Depth)
+}
+
+func (g *grower) splitLeaf(parent leaf) {
+	s, n := parent.best, &g.nodes[parent.node]
+	n.Feature, n.Threshold, n.Left = s.column, g.data.edges[s.column][s.bin], int32(len(g.nodes))
 	middle := parent.from + g.partition(g.order[parent.from:parent.to], s)
-	left = leaf{node: firstChild, from: parent.from, to: middle, residual: s.leftResidual, weight: s.leftWeight}
-	right = leaf{node: firstChild + 1, from: middle, to: parent.to, residual: parent.residual - s.leftResidual, weight: parent.weight - s.leftWeight}
+	left := leaf{sums: s.left, depth: parent.depth + 1, from: parent.from, to: middle}
+	right := leaf{sums: parent.minus(s.left), depth: parent.depth + 1, from: middle, to: parent.to}
 	small, large := &left, &right
 	if left.to-left.from > right.to-right.from {
 		small, large = large, small
 	}
-	large.histogram = parent.histogram
-	if len(g.leaves)+1 == g.shape.Leaves {
-		return left, right
+	if len(g.open)+len(g.done)+2 != g.shape.Leaves && (g.splittable(small) || g.splittable(large)) {
+		small.histogram, large.histogram = g.separate(small, parent.histogram)
+	} else {
+		g.release(parent.histogram)
 	}
-	small.histogram = g.histogramOf(g.order[small.from:small.to])
-	for c, edges := range g.data.edges {
-		from, part := &large.histogram[c], &small.histogram[c]
-		for b := range len(edges) + 1 {
-			from[b].residual -= part[b].residual
-			from[b].weight -= part[b].weight
-		}
+	g.admit(left)
+	g.admit(right)
+}
+
+// separate takes l's rows out of whole.
+func (g *grower) separate(l *leaf, whole histogram) (part, rest histogram) {
+	g.first.add(g.data, g.order[l.from:l.to], g.firsts)
+	if g.seconds != nil {
+		g.second.add(g.data, g.order[l.from:l.to], g.seconds)
 	}
-	left.best, right.best = g.bestSplit(&left), g.bestSplit(&right)
-	return left, right
+	return g.divide(whole)
 }
 
 // partition moves the rows that go left to the front, keeping both sides in order.
 func (g *grower) partition(rows []int32, s split) (left int) {
-	bins, columns, right := g.data.bins[s.column:], g.data.columns, 0
-	for _, row := range rows {
-		goesRight := int(uint(int(s.bin)-int(bins[int(row)*columns])) >> 63)
-		rows[left], g.spare[right] = row, row
-		left += 1 - goesRight
-		right += goesRight
+	bins, spare := g.data.byColumn[s.column], g.spare
+	for i, row := range rows {
+		rows[left], spare[i-left] = row, row
+		left += int(uint(int(bins[row])-int(s.bin)-1) >> 63)
 	}
-	copy(rows[left:], g.spare[:right])
+	copy(rows[left:], spare)
 	return left
 }
 
-func (g *grower) histogramOf(rows []int32) histogram {
-	var h histogram
-	if n := len(g.free); n > 0 {
-		h, g.free = g.free[n-1], g.free[:n-1]
-		for c, edges := range g.data.edges {
-			clear(h[c][:len(edges)+1])
-		}
-	} else {
-		h = make(histogram, g.data.columns)
-	}
-	for _, row := range rows {
-		p := g.pulls[row]
-		for c, bin := range g.data.bins[int(row)*len(h):][:len(h)] {
-			cell := &h[c][bin]
-			cell.residual += p.residual
-			cell.weight += p.weight
-		}
-	}
-	return h
-}
-
+// bestSplit runs through all columns in one loop with no unpredictable branch.
 func (g *grower) bestSplit(l *leaf) (best split) {
-	least, ridge := max(g.shape.MinLeaf, 1e-6*l.weight, 1e-12), g.shape.Ridge
-	unsplit := l.residual * l.residual / (l.weight + ridge)
-	for c, edges := range g.data.edges {
-		var residual, weight float64
-		for b, cell := range l.histogram[c][:len(edges)] {
-			residual += float64(cell.residual)
-			weight += float64(cell.weight)
-			if weight < least {
-				continue
-			}
-			restResidual, restWeight := l.residual-residual, l.weight-weight
-			if restWeight < least {
-				break
-			}
-			if gain := residual*residual/(weight+ridge) + restResidual*restResidual/(restWeight+ridge) - unsplit; gain > best.gain {
-				best = split{gain, c, uint8(b), residual, weight}
-			}
+	if g.random != nil {
+		g.random.Shuffle(len(g.hidden), func(i, j int) { g.hidden[i], g.hidden[j] = g.hidden[j], g.hidden[i] })
+	}
+	total, ridge := l.sums, g.shape.Ridge*g.weightScale
+	least := g.leastSize(l)
+	most := g.size(total) - least
+	first, second, weight := total.first.residual(), total.second.residual(), float64(total.first.weight())+2*ridge
+	unsplit := (first*first + second*second) / (weight - ridge)
+	bar, at := unsplit*(1+1e-12), -1
+	var running sums
+	for i := range l.histogram {
+		c := &l.histogram[i]
+		running = sums{running.first + c.first, running.second + c.second}
+		// Each earlier column has added the total once.
+		left := running.minus(sums{total.first * pull(c.column), total.second * pull(c.column)})
+		a, b, w := left.first.residual(), left.second.residual(), float64(left.first.weight())+ridge
+		restA, restB, restW := first-a, second-b, weight-w
+		size := g.size(left)
+		outside := uint64(((size - least) | (most - size)) >> 63)
+		score := math.Float64frombits(math.Float64bits((a*a+b*b)*restW+(restA*restA+restB*restB)*w) &^ outside)
+		if score > bar*w*restW && !g.hidden[c.column] {
+			bar, at, best.left = score/(w*restW), i, left
 		}
 	}
-	return best
+	if at < 0 {
+		return split{}
+	}
+	// The threshold lies halfway to the next bin that holds any of the leaf's rows.
+	c, next := l.histogram[at], l.histogram[at+1]
+	return split{bar - unsplit, c.column, c.bin + (next.bin-1-c.bin)/2, best.left}
 }
