@@ -82,6 +82,7 @@ func (w Workload) Needs() []series.Signal {
 // Reading is a workload's signals over one step.
 type Reading struct {
 	Values map[series.Signal]float64 // only what was measured
+	Memory []Usage                   // of each container of each pod, if memory was asked for
 	// Partial means that the load is a sum over pods and some of Workload.Pods
 	// did not report. It is then a lower bound, and no ground for scaling down.
 	Partial bool

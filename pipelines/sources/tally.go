@@ -50,6 +50,7 @@ type Tally struct {
 	mu       sync.Mutex
 	pods     *podIndex
 	totals   []totals
+	memory   [][]Usage
 	errs     []error
 	reported map[podSignal]bool
 }
@@ -62,6 +63,7 @@ type podSignal struct {
 // NewTally returns an empty tally.
 func NewTally(workloads []Workload) *Tally {
 	t := &Tally{workloads: workloads, pods: newPodIndex(workloads), errs: make([]error, len(workloads)), reported: map[podSignal]bool{}}
+	t.memory = make([][]Usage, len(workloads))
 	for _, w := range workloads {
 		t.needs, t.totals = append(t.needs, w.Needs()), append(t.totals, newTotals())
 	}
@@ -101,6 +103,9 @@ func (t *Tally) Add(signal series.Signal, u Usage) {
 		if slices.Contains(t.needs[i], signal) && !warmingUp {
 			t.totals[i].add(signal, u)
 			t.reported[podSignal{objectName{u.Namespace, u.Pod}, signal}] = true
+			if signal == series.Memory {
+				t.memory[i] = append(t.memory[i], u)
+			}
 		}
 	}
 }
@@ -127,7 +132,7 @@ func (t *Tally) Fail(err error, workloads ...int) {
 func (t *Tally) Readings() []Reading {
 	readings := make([]Reading, len(t.workloads))
 	for i, w := range t.workloads {
-		readings[i] = Reading{Values: t.totals[i].values, Err: t.errs[i]}
+		readings[i] = Reading{Values: t.totals[i].values, Memory: t.memory[i], Err: t.errs[i]}
 		measured := w.Measured(series.Load)
 		load, ok := readings[i].Values[measured]
 		if !ok || !slices.Contains(w.Signals, series.Load) {
