@@ -13,12 +13,16 @@ bin/foresail-scheduler: LDFLAGS = -X k8s.io/component-base/version.gitVersion=$(
 RUN ?= .
 E2E ?= ./test/e2e/...
 
-.PHONY: build $(BINARIES) demo test vet lint e2e
+.PHONY: build $(BINARIES) generate demo test vet lint e2e
 
 build: $(BINARIES)
 
 $(BINARIES): bin/%:
 	go build -ldflags '-s -w $(LDFLAGS)' -o $@ ./cmd/$*
+
+generate:
+	go tool -modfile test/tools/controller-gen/go.mod controller-gen object crd:allowDangerousTypes=true \
+		paths=./scheduler-plugin/api/... output:crd:dir=deploy/crd
 
 demo: bin/foresail
 	bin/foresail demo
@@ -34,5 +38,5 @@ lint:
 	"$$(test/fetch.sh golangci-lint)" run ./...
 
 # Each package starts servers of its own, so they take turns.
-e2e:
-	go test -vet=off -tags e2e -count=1 -p 1 -timeout 30m -run '$(RUN)' $(E2E)
+e2e: build
+	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -timeout 30m -run '$(RUN)' $(E2E)

@@ -29,9 +29,13 @@ func Tool(t T, name string) string {
 	return locate(name, func() string { return strings.TrimSpace(Run(t, Path("test/fetch.sh"), name)) })
 }
 
-// Binary builds "foresail", "foresail-scaler" or "foresail-scheduler" as `make build` does, and returns its path.
+// Binary returns the path of "foresail", "foresail-scaler" or "foresail-scheduler".
+// It builds the program, unless FORESAIL_BIN names a folder that has it, as under `make e2e`.
 func Binary(t T, name string) string {
 	t.Helper()
+	if built := os.Getenv("FORESAIL_BIN"); built != "" {
+		return filepath.Join(built, name)
+	}
 	return locate(name, func() string {
 		Run(t, "make", "-C", Path("."), "bin/"+name)
 		return Path("bin/" + name)

@@ -48,7 +48,7 @@ func StartSeaweedFS(t T) *S3 {
 	port := Port(t)
 	args := []string{
 		"-logtostderr", "server", "-dir=" + t.TempDir(), "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
-		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.preStopSeconds=0",
+		"-master.telemetry=false", "-master.electionTimeout=1s", "-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.preStopSeconds=0",
 		"-s3", "-s3.config=" + identities, "-s3.port.iceberg=0", fmt.Sprint("-s3.port=", port),
 	}
 	for _, name := range []string{
