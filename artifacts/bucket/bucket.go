@@ -26,6 +26,11 @@ var (
 	ErrUnknownFormat = errors.New("unknown format version")
 )
 
+// Unreadable reports whether err is about an object's content, so that trying again cannot help.
+func Unreadable(err error) bool {
+	return errors.Is(err, ErrDamaged) || errors.Is(err, ErrUnknownFormat)
+}
+
 // Bucket holds objects under slash-separated keys. It is safe for concurrent
 // use, by many processes too.
 type Bucket interface {

@@ -79,7 +79,7 @@ func (b *Board[T]) Run(ctx context.Context) {
 
 // Flush sends what is queued now. What it cannot send stays queued.
 func (b *Board[T]) Flush(ctx context.Context) error {
-	if err := b.bus.reachable(); err != nil {
+	if err := b.bus.Reachable(); err != nil {
 		return err
 	}
 	b.mutex.Lock()

@@ -139,8 +139,8 @@ func (b *Bus) Connected() bool { return b.conn.IsConnected() }
 // Close ends the connection.
 func (b *Bus) Close() { b.conn.Close() }
 
-// reachable returns why nothing can be sent now, if that is so.
-func (b *Bus) reachable() error {
+// Reachable returns why nothing can be sent now, if that is so.
+func (b *Bus) Reachable() error {
 	if b.Connected() {
 		return nil
 	}

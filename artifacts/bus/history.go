@@ -35,7 +35,7 @@ func (b *Bus) openHistory(ctx context.Context) (jetstream.Stream, error) {
 
 // SendHistory queues a message about one workload for DrainHistory, and returns once the server has it.
 func (b *Bus) SendHistory(ctx context.Context, key workload.Key, message []byte) error {
-	if err := b.reachable(); err != nil {
+	if err := b.Reachable(); err != nil {
 		return err
 	}
 	err := b.history.use(ctx, func(jetstream.Stream) error {

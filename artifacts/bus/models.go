@@ -30,7 +30,7 @@ func payloadName(p registry.Pointer) string { return p.Site + "/" + p.Ref.String
 // Announce makes the bus carry what is live in the registry for a slot, and
 // reports whether that changed anything. It is also how a wiped server is rebuilt.
 func (b *Bus) Announce(ctx context.Context, models *registry.Registry, ref registry.Ref) (changed bool, err error) {
-	if err := b.reachable(); err != nil {
+	if err := b.Reachable(); err != nil {
 		return false, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
@@ -142,7 +142,7 @@ func (b *Bus) WatchModels(ctx context.Context, handle func(Announcement)) {
 
 // Fetch returns the payload of an announced model, verified.
 func (b *Bus) Fetch(ctx context.Context, p registry.Pointer) ([]byte, error) {
-	if err := b.reachable(); err != nil {
+	if err := b.Reachable(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)

@@ -25,7 +25,7 @@ type change struct {
 func (b *Bus) watch(ctx context.Context, open func(context.Context) (jetstream.KeyValue, error), handle func(change)) {
 	reported := ""
 	for {
-		err := b.reachable()
+		err := b.Reachable()
 		if err == nil {
 			err = b.watchOnce(ctx, open, handle)
 		}

@@ -24,14 +24,15 @@ const (
 	formatKey  = "foresail.format"
 )
 
-var errTooLarge = fmt.Errorf("one day holds more than the limit of %d timestamps times signals, or of %d signals: use a longer step", MaxCells, MaxSignals)
+// ErrTooLarge refuses a day that one object cannot hold.
+var ErrTooLarge = fmt.Errorf("one day holds more than the limit of %d timestamps times signals, or of %d signals: use a longer step", MaxCells, MaxSignals)
 
 // encode returns tidy samples as an Arrow IPC file: a column of times, and one
 // for each signal that is null where the signal has no sample.
 func encode(s Samples) ([]byte, error) {
 	times := s.times()
 	if len(s) > MaxSignals || len(times)*len(s) > MaxCells {
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	signals := s.Signals()
 	fields := []arrow.Field{{Name: timeColumn, Type: arrow.FixedWidthTypes.Timestamp_ms}}

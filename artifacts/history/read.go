@@ -50,6 +50,16 @@ func (s *Store) Read(ctx context.Context, key workload.Key, query Query) (result
 	return result, err
 }
 
+// Days returns the start of each UTC day that has samples, oldest first.
+func (s *Store) Days(ctx context.Context, key workload.Key) ([]time.Time, error) {
+	days, err := s.list(ctx, key)
+	starts := make([]time.Time, len(days))
+	for i, parts := range days {
+		starts[i] = parts.day().start()
+	}
+	return starts, err
+}
+
 func (q Query) choose(days listing) listing {
 	days = slices.DeleteFunc(slices.Clone(days), func(d dayParts) bool {
 		return !(d.day() + 1).start().After(q.From) || !q.To.IsZero() && !d.day().start().Before(q.To)

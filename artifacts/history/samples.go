@@ -26,6 +26,15 @@ const (
 // is in time order, with one sample a time and no missing values.
 type Samples map[series.Signal][]series.Sample
 
+// FromFrame returns the steps of frame that have a measurement.
+func FromFrame(frame series.Frame) Samples {
+	s := Samples{}
+	for c, signal := range frame.Signals {
+		s[signal] = series.Series{Grid: frame.Grid, Values: frame.Columns[c]}.Samples()
+	}
+	return s
+}
+
 // Count returns the number of samples over all signals.
 func (s Samples) Count() (n int) {
 	for _, samples := range s {
@@ -56,7 +65,7 @@ func (s Samples) Extend(later Samples) {
 // Validate reports a signal or a time that cannot be stored.
 func (s Samples) Validate() error {
 	if len(s) > MaxSignals {
-		return fmt.Errorf("%d signals is more than the limit of %d", len(s), MaxSignals)
+		return ErrTooLarge
 	}
 	for signal, samples := range s {
 		if err := workload.ValidateSignal(signal); err != nil {

@@ -81,7 +81,7 @@ func (s *Store) merge(ctx context.Context, key workload.Key, parts dayParts) err
 		return err
 	}
 	data, err := encode(content.samples)
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, ErrTooLarge) {
 		return nil // it stays readable in parts
 	}
 	if err != nil {

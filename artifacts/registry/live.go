@@ -9,11 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/workload"
 )
 
-const liveArea = "live"
+const (
+	liveArea    = "live"
+	readsAtOnce = 16
+)
 
 var pointerPattern = regexp.MustCompile(`/\d{8}_\d{8}_\d{8}T\d{6}Z_[0-9a-f]{12}\.json$`)
 
@@ -45,6 +50,21 @@ func (r *Registry) Live(ctx context.Context, ref Ref) (Pointer, error) {
 		}
 		gone = key // outranked and deleted since the listing
 	}
+}
+
+// AllLive returns those of the slots' live pointers that can be read, in order, and the first failure.
+func (r *Registry) AllLive(ctx context.Context, refs []Ref) ([]Pointer, error) {
+	all := make([]Pointer, len(refs))
+	var reads errgroup.Group
+	reads.SetLimit(readsAtOnce)
+	for i, ref := range refs {
+		reads.Go(func() (err error) {
+			all[i], err = r.Live(ctx, ref)
+			return err
+		})
+	}
+	err := reads.Wait()
+	return slices.DeleteFunc(all, func(p Pointer) bool { return p.Sequence == 0 }), err
 }
 
 func (r *Registry) readPointer(ctx context.Context, key string) (Pointer, error) {
@@ -88,7 +108,7 @@ func (r *Registry) Promote(ctx context.Context, v Version) (Pointer, error) {
 		return r.override(ctx, v, false)
 	case err != nil:
 		return Pointer{}, err
-	case live.Pinned || live.name() > v.name():
+	case live.Pinned || live.newerThan(v):
 		return live, fmt.Errorf("%w by version %s", ErrSuperseded, live.ID())
 	}
 	return r.point(ctx, Pointer{Version: v, Epoch: live.Epoch})

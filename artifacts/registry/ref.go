@@ -31,10 +31,13 @@ func Forecast(key workload.Key, signal series.Signal) Ref {
 // Policy is the slot of a workload's learned replica policy.
 func Policy(key workload.Key) Ref { return Ref{key, policySlot} }
 
-// PooledMemory is the slot of the memory model that a namespace's workloads share.
-func PooledMemory(site, namespace string) Ref {
-	return Ref{workload.Key{Site: site, Namespace: namespace, Name: wholeNamespace}, pooledSlot}
+// Pool stands for all the workloads of a namespace, as the owner of what they share.
+func Pool(site, namespace string) workload.Key {
+	return workload.Key{Site: site, Namespace: namespace, Name: wholeNamespace}
 }
+
+// PooledMemory is the slot of the memory model that a namespace's workloads share.
+func PooledMemory(site, namespace string) Ref { return Ref{Pool(site, namespace), pooledSlot} }
 
 // ParseRef reads what String wrote.
 func ParseRef(site, text string) (Ref, error) {

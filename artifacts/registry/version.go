@@ -45,6 +45,13 @@ func (v Version) name() string {
 	return fmt.Sprintf("%08d_%s_%.*s", v.Sequence, v.Through.UTC().Format(nameTime), idDigits, v.SHA256)
 }
 
+// newerThan also knows a run that overlapped with other's: it can take its
+// sequence first and yet read the history last.
+func (v Version) newerThan(other Version) bool {
+	overlapped := v.Sequence+1 == other.Sequence && v.Recipe == other.Recipe
+	return v.name() > other.name() || overlapped && v.Through.After(other.Through)
+}
+
 // Verify reports whether payload is this version's.
 func (v Version) Verify(payload []byte) error {
 	if len(payload) != v.Size || bucket.Checksum(payload) != v.SHA256 {

@@ -85,16 +85,33 @@ func (m Manifest) Validate() error {
 	return ValidateSignal(m.Load)
 }
 
+// Encode returns the stored form of a valid manifest.
+func (m Manifest) Encode() ([]byte, error) {
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	return document.Encode(m)
+}
+
+// DecodeManifest reads what Encode wrote.
+func DecodeManifest(data []byte) (Manifest, error) {
+	var m Manifest
+	if err := document.Decode(data, &m); err != nil {
+		return Manifest{}, err
+	}
+	if err := m.Validate(); err != nil {
+		return Manifest{}, fmt.Errorf("%w: %w", bucket.ErrDamaged, err)
+	}
+	return m, nil
+}
+
 // WriteManifest stores a workload's manifest, unless it is already so. Write
 // the first history before it: the manifest is what makes a workload visible.
 func WriteManifest(ctx context.Context, b bucket.Bucket, key Key, m Manifest) error {
 	if err := key.Validate(); err != nil {
 		return err
 	}
-	if err := m.Validate(); err != nil {
-		return fmt.Errorf("manifest of %s: %w", key, err)
-	}
-	data, err := document.Encode(m)
+	data, err := m.Encode()
 	if err != nil {
 		return fmt.Errorf("manifest of %s: %w", key, err)
 	}
@@ -103,7 +120,7 @@ func WriteManifest(ctx context.Context, b bucket.Bucket, key Key, m Manifest) er
 	if bytes.Equal(stored, data) || err != nil && !errors.Is(err, bucket.ErrNotFound) {
 		return err
 	}
-	if err := document.Decode(stored, new(Manifest)); errors.Is(err, bucket.ErrUnknownFormat) {
+	if _, err := DecodeManifest(stored); errors.Is(err, bucket.ErrUnknownFormat) {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return b.Put(ctx, path, data)
@@ -114,12 +131,13 @@ func ReadManifest(ctx context.Context, b bucket.Bucket, key Key) (Manifest, erro
 	if err := key.Validate(); err != nil {
 		return Manifest{}, err
 	}
-	var m Manifest
 	path := key.Folder(manifestArea) + manifestFile
-	if err := document.Get(ctx, b, path, &m); err != nil {
+	data, err := b.Get(ctx, path)
+	if err != nil {
 		return Manifest{}, err
 	}
-	if err := m.Validate(); err != nil {
+	m, err := DecodeManifest(data)
+	if err != nil {
 		return Manifest{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil

@@ -3,6 +3,7 @@
 package codec
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/fxamacker/cbor/v2"
@@ -30,6 +31,9 @@ func Marshal(v any) ([]byte, error) { return encoder.Marshal(v) }
 // Unmarshal decodes data into v, and refuses fields that v does not have.
 func Unmarshal(data []byte, v any) error { return decoder.Unmarshal(data, v) }
 
+// ErrVersion marks data that another release may be able to read.
+var ErrVersion = errors.New("it has format version")
+
 type versioned[T any] struct {
 	_       struct{} `cbor:",toarray"`
 	Version int
@@ -48,7 +52,7 @@ func UnmarshalVersion(data []byte, version int, v any) error {
 		return err
 	}
 	if stored.Version != version {
-		return fmt.Errorf("it has format version %d, and this Foresail reads version %d", stored.Version, version)
+		return fmt.Errorf("%w %d, and this Foresail reads version %d", ErrVersion, stored.Version, version)
 	}
 	return Unmarshal(stored.Body, v)
 }
