@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -19,8 +20,16 @@ func main() {
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "foresail:", err)
-		os.Exit(1)
+		exit := exitError{code: 1}
+		errors.As(err, &exit)
+		os.Exit(exit.code)
 	}
+}
+
+// exitError is a failure with an exit code of its own.
+type exitError struct {
+	error
+	code int
 }
 
 func newRootCommand() *cobra.Command {
@@ -31,7 +40,9 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-	// One line a command, in alphabetical order.
+		// One line a command, in alphabetical order.
+		newModelsCommand(),
+		newTrainCommand(),
 	)
 	return root
 }
