@@ -77,12 +77,22 @@ func (p PodCPU) Throttled(ready int) bool {
 	return false
 }
 
-// Plateau reports whether the load has stayed for two steps just at what the
-// ready replicas can serve, as a count of served requests does under overload.
-func Plateau(previous, load, capacity float64, ready int) bool {
+// PlateauWatch notices a load that stays just at what the ready replicas can
+// serve, as a count of served requests does under overload.
+type PlateauWatch struct {
+	previous float64
+	free     float64 // the last load that had room to be higher
+}
+
+// Capped takes one step. A level that the load also kept with room to spare is its own.
+func (p *PlateauWatch) Capped(load, capacity float64, ready int) bool {
 	ceiling := capacity * float64(ready)
-	near := func(v float64) bool { return math.Abs(v-ceiling) < plateauBand*ceiling }
-	return near(previous) && near(load)
+	near := func(v, level float64) bool { return math.Abs(v-level) < plateauBand*level }
+	capped := near(p.previous, ceiling) && near(load, ceiling) && !near(p.free, load)
+	if p.previous = load; load < ceiling && !near(load, ceiling) {
+		p.free = load
+	}
+	return capped
 }
 
 // Efficiency learns how much load one core serves. Samples weigh by their load:

@@ -33,8 +33,19 @@ func TestThrottled(t *testing.T) {
 }
 
 func TestPlateau(t *testing.T) {
-	if !Plateau(399, 400, 100, 4) || Plateau(300, 400, 100, 4) || Plateau(500, 500, 100, 4) || Plateau(0, 0, 100, 0) {
-		t.Error("want a plateau only where the load stays at the ready capacity")
+	var watch PlateauWatch
+	for i, step := range []struct {
+		load   float64
+		ready  int
+		capped bool
+	}{
+		{0, 0, false}, {0, 0, false}, {300, 4, false}, {399, 4, false}, {400, 4, true}, {500, 4, false}, {500, 4, false},
+		// Pitfall 14: a load that stays as it is when given room is a constant, not a cap.
+		{400, 6, false}, {400, 4, false}, {400, 4, false},
+	} {
+		if got := watch.Capped(step.load, 100, step.ready); got != step.capped {
+			t.Errorf("step %d: capped is %t at %+v", i, got, step)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func Follow(trained *forecast.Trained) *Follower {
 
 // CatchUp shows the model those steps of frame that it has not seen.
 func (f *Follower) CatchUp(frame series.Frame) {
-	if frame.Len() == 0 {
+	if frame.Len() == 0 || frame.Step != f.Forecast().Step {
 		return
 	}
 	for i := max(0, frame.Index(f.Forecast().Origin)+1); i < frame.Len(); i++ {

@@ -117,6 +117,9 @@ func (p *Planner) Overridden(times int) {
 	p.holdLeft, p.holdReason = TakeoverSteps<<min(times-1, longestBackoff), ReasonOtherWriter
 }
 
+// Yielding reports whether a count that someone else set is still being kept.
+func (p *Planner) Yielding() bool { return p.holdLeft > 0 && p.holdReason == ReasonOtherWriter }
+
 // Shadow returns the replicas that would have been asked for and ready in the
 // last step, had every verdict been carried out.
 func (p *Planner) Shadow() (asked, ready int) {
@@ -269,7 +272,7 @@ func (p *Planner) applyHolds(v *Verdict, o *Observation) {
 	switch {
 	case o.Mode == v1alpha1.ModeUpOnly:
 		hold(ReasonUpOnly, "as the mode is UpOnly")
-	case p.writing && p.holdLeft > 0 && p.holdReason == ReasonOtherWriter:
+	case p.writing && p.Yielding():
 		hold(ReasonOtherWriter, "as someone else has just set the count")
 	case p.writing && p.holdLeft > 0:
 		hold(ReasonTakingOver, "as Foresail has only just taken over")

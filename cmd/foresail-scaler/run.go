@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/foresail-dev/foresail/artifacts/bucket"
+	"github.com/foresail-dev/foresail/artifacts/bus/embedded"
+	"github.com/foresail-dev/foresail/artifacts/feed"
+	"github.com/foresail-dev/foresail/pipelines/record"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler"
+)
+
+const leaseName = "foresail-scaler"
+
+func (o *options) run(ctx context.Context) error {
+	handler, err := o.logHandler()
+	if err = cmp.Or(err, o.complete()); err != nil {
+		return err
+	}
+	// Kubernetes' libraries say much that only their authors need, so they stop at info.
+	libraries := logr.FromSlogHandler(infoAndAbove{handler})
+	log.SetLogger(libraries)
+	klog.SetLogger(libraries)
+
+	config := scaler.Config{ReleaseMemory: releaseMemory, Period: o.period, MaxModelAge: o.maxModelAge}
+	config.Site, config.DataDir, config.Step, config.Log = o.services.Site, o.dataDir, o.step, slog.New(handler)
+	cluster, namespace, err := o.kube.load()
+	if err != nil {
+		return err
+	}
+	config.Namespace = cmp.Or(o.namespace, namespace)
+	if config.Source, err = o.source.Open(); err != nil {
+		return err
+	}
+	stop, err := o.startStorage(ctx, &config)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if config.Manager, err = o.newManager(cluster, config.Namespace); err != nil {
+		return err
+	}
+	for _, add := range o.parts {
+		if err := add(config.Env, &config.Hooks); err != nil {
+			return err
+		}
+	}
+	if err := scaler.Add(ctx, config); err != nil {
+		return err
+	}
+	return config.Manager.Start(ctx)
+}
+
+// startStorage starts NATS, the feed of models and the recorder. They run until
+// stop, and so outlast the loop's last samples.
+func (o *options) startStorage(ctx context.Context, config *scaler.Config) (stop func(), err error) {
+	var store bucket.Bucket
+	if o.services.HasBucket() {
+		if store, err = o.services.OpenBucket(); err != nil {
+			return nil, err
+		}
+	}
+	nats, err := o.services.BusConfig(config.Log)
+	if err != nil {
+		return nil, err
+	}
+	var disconnect func()
+	if config.Bus, disconnect, err = embedded.Connect(nats, filepath.Join(o.dataDir, "nats"), o.natsListen); err != nil {
+		return nil, err
+	}
+	config.Models, err = feed.Open(ctx, feed.Options{
+		Site: config.Site, Dir: filepath.Join(o.dataDir, "models"), Bus: config.Bus, Bucket: store, Check: scaler.CheckModel, Log: config.Log,
+	})
+	if err == nil {
+		config.Recorder, err = record.Open(ctx, record.Options{
+			Site: config.Site, Dir: filepath.Join(o.dataDir, "spool"), Bus: config.Bus, Bucket: store, Every: o.recordEvery, Log: config.Log,
+		})
+	}
+	if err != nil {
+		disconnect()
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { config.Models.Run(ctx) })
+	running.Go(func() { config.Recorder.Run(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+		disconnect()
+	}, nil
+}
+
+func (o *options) newManager(cluster *rest.Config, namespace string) (manager.Manager, error) {
+	types, err := newScheme()
+	if err != nil {
+		return nil, err
+	}
+	m, err := manager.New(cluster, manager.Options{
+		Scheme: types, Cache: scaler.CacheOptions(namespace),
+		Metrics: metrics.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.healthAddress,
+		LeaderElection: o.leaderElect, LeaderElectionID: leaseName, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Neither NATS, the bucket nor the metrics count: the scaler works without them.
+	return m, m.AddReadyzCheck("cache", func(request *http.Request) error {
+		ctx, cancel := context.WithTimeout(request.Context(), 500*time.Millisecond)
+		defer cancel()
+		if !m.GetCache().WaitForCacheSync(ctx) {
+			return errors.New("the cluster's objects are still being read")
+		}
+		return nil
+	})
+}
+
+type infoAndAbove struct{ slog.Handler }
+
+func (h infoAndAbove) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelInfo && h.Handler.Enabled(ctx, level)
+}
+
+func (h infoAndAbove) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return infoAndAbove{h.Handler.WithAttrs(attrs)}
+}

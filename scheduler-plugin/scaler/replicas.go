@@ -1,0 +1,168 @@
+package scaler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
+	"github.com/foresail-dev/foresail/scorer/replicas"
+	"github.com/foresail-dev/foresail/scorer/series"
+)
+
+// reasonMemory is the reason of a count that is kept because fewer pods would lack memory.
+const reasonMemory replicas.Reason = "Memory"
+
+func (t *turn) writesCount() bool {
+	return t.modes.replicas.Writes() && t.ps.Spec.Replicas.Driver != v1alpha1.DriverKEDA
+}
+
+func (t *turn) asleep() bool { return t.status.Replicas != nil && t.status.Replicas.Asleep }
+
+func (t *turn) decideReplicas(ctx context.Context) {
+	t.noticeWriters(ctx)
+	if t.writesCount() && t.target.replicas == 0 && !t.asleep() {
+		t.modes.replicas, t.modes.limited = v1alpha1.ModeRecommend,
+			problemf(v1alpha1.ReasonTargetAtZero, "Someone else set the workload to zero replicas, so it is left alone until they scale it up.")
+	}
+	if t.invalid != nil && t.modes.replicas == v1alpha1.ModeAuto {
+		t.modes.replicas = v1alpha1.ModeUpOnly
+	}
+	if t.newStep {
+		t.timeStarts(ctx)
+	}
+	t.refreshModel()
+	for _, s := range t.late {
+		t.plan(s, true)
+	}
+	t.plan(sample{t.at, t.reading}, t.newStep)
+}
+
+// plan shows one sample to the model and the planner.
+func (t *turn) plan(s sample, newStep bool) {
+	spec, load, ready := &t.ps.Spec, s.Value(series.Load), len(t.measured.Pods)
+	cpu := t.target.cpu(s.Reading)
+	o := plan.Observation{
+		Situation: replicas.Situation{
+			Limits: t.limits(cpu), Time: s.at, Load: load, Health: t.health(s.Reading, cpu),
+			Current: t.target.replicas, Ready: min(ready, t.target.replicas),
+		},
+		NewStep: newStep, Mode: t.modes.replicas, Events: t.calendar, CPUNeed: cpu.Need(), Pods: t.target.scheduling(s.at),
+		Fallback: int(ptr.Deref(spec.Replicas.Fallback, max(1, spec.Replicas.Minimum()))),
+		Partial:  s.Partial, Saturated: cpu.Throttled(ready), RollingOut: t.target.rollingOut, ClockJumped: t.clockJumped,
+	}
+	if newStep && !t.clockJumped {
+		// CPU is capped by its limit, not by the capacity that is counted on.
+		o.Saturated = spec.Load != nil && t.plateau.Capped(load, o.Capacity, ready) || o.Saturated
+		if !o.Saturated && !s.Partial && !t.target.rollingOut {
+			t.Efficiency.Observe(load, cpu.Counted())
+		}
+		t.record(s, o.Saturated)
+	}
+	o.Forecast = t.forecast(s.at)
+	t.observed, t.verdict = o, t.planner.Decide(o)
+	if newStep && series.Present(load) {
+		t.log.Debug("decided", "step", s.at, "load", load, "policy", t.verdict.Policy.Replicas,
+			"wanted", t.verdict.Replicas, "reason", t.verdict.Reason, "forecasting", o.Forecast != nil)
+	}
+}
+
+func (t *turn) limits(cpu plan.PodCPU) replicas.Limits {
+	spec := &t.ps.Spec
+	limits := replicas.Limits{
+		Step: t.Step, Startup: t.startup(), Min: int(spec.Replicas.Minimum()), Max: int(spec.Replicas.Max),
+		ServiceLevel: ptr.Deref(spec.ServiceLevel, replicas.DefaultServiceLevel),
+	}
+	switch perCore, known := t.Efficiency.PerCore(); {
+	case spec.ReplicaCapacity != nil:
+		// A stated capacity is for a node of speed 1; a learned one has the nodes' speed in it.
+		limits.Capacity = *spec.ReplicaCapacity
+		if speed := t.speed(); speed > 0 && spec.Load != nil {
+			limits.Capacity *= min(speed, 1)
+		}
+	case known:
+		limits.Capacity = perCore * cpu.Usable()
+	case spec.Load == nil:
+		limits.Capacity = cpu.Usable()
+	}
+	return limits
+}
+
+// applyReplicas writes the verdict if the mode allows, and reports it.
+func (t *turn) applyReplicas(ctx context.Context) {
+	v, current := &t.verdict, t.target.replicas
+	if t.sized.HoldReplicas && t.shared.Next < current {
+		v.Message = fmt.Sprintf("Holding %d replicas, though %d would do, until the pods have the memory that they need.", current, v.Replicas)
+		v.Replicas, v.Reason, t.shared.Next = current, reasonMemory, current
+	}
+	t.Ledger.Saw(current)
+	before := ptr.Deref(t.status.Replicas, v1alpha1.ReplicasStatus{})
+	t.status.Replicas = &v1alpha1.ReplicasStatus{
+		Mode: t.modes.replicas, Current: int32(current), Ready: int32(len(t.measured.Pods)), Wanted: int32(v.Replicas),
+		Reason: string(v.Reason), Message: v.Message, Capacity: plan.Round(t.observed.Capacity),
+		Startup:    metav1.Duration{Duration: t.observed.Startup.Round(time.Second)},
+		RecentPeak: int32(t.Ledger.Peak()), Asleep: before.Asleep && current == 0, LastScaleTime: before.LastScaleTime,
+	}
+	var failed *problem
+	if t.writesCount() && v.Replicas != current && t.stillAllowed(ctx) {
+		if err := t.scale(ctx); err != nil && !errors.Is(err, errMoved) {
+			failed = problemf(v1alpha1.ReasonScaleFailed, "Cannot set %d replicas: %v.", v.Replicas, err)
+		}
+	}
+	t.report(v1alpha1.ConditionReplicasSettled, t.unsettled(failed), v1alpha1.ReasonSettled, "Nothing keeps the count from what the load needs.")
+}
+
+// stillAllowed catches a pause, an edit or a deletion that came while the metrics were read.
+func (t *turn) stillAllowed(ctx context.Context) bool {
+	var now v1alpha1.PredictiveScaler
+	return t.client.Get(ctx, client.ObjectKeyFromObject(t.ps), &now, client.UnsafeDisableDeepCopy) == nil &&
+		now.UID == t.ps.UID && now.Generation == t.ps.Generation && !now.Paused() && !hook.ClusterPaused(ctx, t.client, t.Namespace)
+}
+
+func (t *turn) scale(ctx context.Context) error {
+	from, to, status := t.target.replicas, t.verdict.Replicas, t.status.Replicas
+	if to == 0 {
+		// Said first: after a crash, a zero that Foresail has not owned up to would never be woken.
+		status.Asleep = true
+		if err := t.publishStatus(ctx); err != nil {
+			return err
+		}
+	}
+	reason := "ScaledUp"
+	if to < from {
+		reason = "ScaledDown"
+		if placement := t.Hooks.Placement; placement != nil && to > 0 {
+			if err := placement.BeforeScaleIn(ctx, &t.shared); err != nil {
+				t.log.Warn("cannot choose the pods to remove", "error", err)
+			}
+		}
+	}
+	if err := writeScale(ctx, t.client, t.ps, from, to); err != nil {
+		t.writers.watching = errors.Is(err, errMoved) // any other failure may have been carried out
+		return err
+	}
+	t.writers.expected = to
+	t.Ledger.Saw(to)
+	status.Current, status.RecentPeak, status.Asleep, status.LastScaleTime = int32(to), int32(t.Ledger.Peak()), to == 0, new(metav1.Now())
+	t.metrics.scalings.WithLabelValues(t.ps.Namespace, t.ps.Name, reason).Inc()
+	t.announce(corev1.EventTypeNormal, reason, "Scale", fmt.Sprintf("From %d to %d: %s", from, to, t.verdict.Message))
+	return nil
+}
+
+func (t *turn) unsettled(failed *problem) *problem {
+	switch v := t.verdict; {
+	case failed != nil:
+		return failed
+	case v.Reason == plan.ReasonSiteFull, v.Reason == replicas.ReasonAtMaximum, v.Reason == plan.ReasonSaturated:
+		return &problem{string(v.Reason), v.Message}
+	}
+	return t.writers.problem()
+}

@@ -1,0 +1,174 @@
+package scaler
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+)
+
+var vpaList = schema.GroupVersionKind{Group: "autoscaling.k8s.io", Version: "v1", Kind: "VerticalPodAutoscalerList"}
+
+type targetKey struct{ namespace, kind, name string }
+
+func targetKeyOf(ps *v1alpha1.PredictiveScaler) targetKey {
+	return targetKey{ps.Namespace, ps.Spec.TargetRef.Kind, ps.Spec.TargetRef.Name}
+}
+
+// rivals is who else has a say in the cluster's workloads.
+type rivals struct {
+	hpas map[targetKey]*autoscalingv2.HorizontalPodAutoscaler
+	vpas map[targetKey]string
+	// owners has the one PredictiveScaler that may write to each target.
+	owners map[targetKey]*v1alpha1.PredictiveScaler
+	// keepers has the one that records each history, which goes by name and not by kind.
+	keepers map[client.ObjectKey]*v1alpha1.PredictiveScaler
+}
+
+func (r *rivals) listHPAs(ctx context.Context, c client.Reader) error {
+	var list autoscalingv2.HorizontalPodAutoscalerList
+	if err := c.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		return err
+	}
+	r.hpas = map[targetKey]*autoscalingv2.HorizontalPodAutoscaler{}
+	for i := range list.Items {
+		hpa := &list.Items[i]
+		r.hpas[targetKey{hpa.Namespace, hpa.Spec.ScaleTargetRef.Kind, hpa.Spec.ScaleTargetRef.Name}] = hpa
+	}
+	return nil
+}
+
+// listVPAs asks the API server, as the kind may be installed or removed at any time.
+func (r *rivals) listVPAs(ctx context.Context, live client.Reader) error {
+	var list unstructured.UnstructuredList
+	list.SetGroupVersionKind(vpaList)
+	if err := client.IgnoreNotFound(live.List(ctx, &list)); err != nil && !meta.IsNoMatchError(err) {
+		return err
+	}
+	r.vpas = map[targetKey]string{}
+	for _, vpa := range list.Items {
+		field := func(path ...string) string {
+			value, _, _ := unstructured.NestedString(vpa.Object, path...)
+			return value
+		}
+		if field("spec", "updatePolicy", "updateMode") != "Off" && setsMemory(vpa) {
+			r.vpas[targetKey{vpa.GetNamespace(), field("spec", "targetRef", "kind"), field("spec", "targetRef", "name")}] = vpa.GetName()
+		}
+	}
+	return nil
+}
+
+// setsMemory is false only for a VPA that keeps every container's memory out of its control.
+func setsMemory(vpa unstructured.Unstructured) bool {
+	policies, _, _ := unstructured.NestedSlice(vpa.Object, "spec", "resourcePolicy", "containerPolicies")
+	coversAll := false
+	for _, item := range policies {
+		policy, _ := item.(map[string]any)
+		resources, listed, _ := unstructured.NestedStringSlice(policy, "controlledResources")
+		if policy["mode"] != "Off" && (!listed || slices.Contains(resources, string(corev1.ResourceMemory))) {
+			return true
+		}
+		coversAll = coversAll || policy["containerName"] == "*"
+	}
+	return !coversAll
+}
+
+// rank gives each target to the oldest PredictiveScaler that asks to write. A
+// paused one keeps its place, or pausing it would let the next one in.
+func (r *rivals) rank(scalers []*v1alpha1.PredictiveScaler) {
+	watching := func(ps *v1alpha1.PredictiveScaler) int {
+		if asksToWrite(ps) {
+			return 0
+		}
+		return 1
+	}
+	r.owners, r.keepers = map[targetKey]*v1alpha1.PredictiveScaler{}, map[client.ObjectKey]*v1alpha1.PredictiveScaler{}
+	for _, ps := range slices.SortedFunc(slices.Values(scalers), func(a, b *v1alpha1.PredictiveScaler) int {
+		return cmp.Or(watching(a)-watching(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	}) {
+		r.owners[targetKeyOf(ps)] = cmp.Or(r.owners[targetKeyOf(ps)], ps)
+		r.keepers[historyName(ps)] = cmp.Or(r.keepers[historyName(ps)], ps)
+	}
+}
+
+func asksToWrite(ps *v1alpha1.PredictiveScaler) bool {
+	return ps.Spec.ReplicasMode().Writes() || ps.Spec.MemoryMode().Writes()
+}
+
+func historyName(ps *v1alpha1.PredictiveScaler) client.ObjectKey {
+	return client.ObjectKey{Namespace: ps.Namespace, Name: ps.Spec.TargetRef.Name}
+}
+
+// modes is what Foresail may do to one workload now.
+type modes struct {
+	replicas, memory v1alpha1.Mode
+	paused           bool
+	limited          *problem // why that is less than Auto or UpOnly; nil if it is not
+}
+
+// modes returns what is left of the spec's modes once pauses and rivals have had their say.
+func (r *rivals) modes(ps *v1alpha1.PredictiveScaler, clusterPaused bool) modes {
+	none := modes{replicas: v1alpha1.ModeRecommend, memory: v1alpha1.ModeRecommend}
+	switch owner := r.owners[targetKeyOf(ps)]; {
+	case clusterPaused:
+		none.paused, none.limited = true, problemf(v1alpha1.ReasonClusterPaused, "The ConfigMap %s pauses Foresail in the whole cluster.", hook.SwitchName)
+	case ps.Paused():
+		none.paused, none.limited = true, problemf(v1alpha1.ReasonPaused, "The annotation %s stops every change.", v1alpha1.PausedAnnotation)
+	case !asksToWrite(ps):
+		none.limited = problemf(v1alpha1.ReasonRecommendOnly, "Foresail only recommends; set spec.mode to UpOnly or Auto to let it act.")
+	case owner != nil && owner.UID != ps.UID:
+		none.limited = problemf(v1alpha1.ReasonDuplicateScaler, "PredictiveScaler %s has the same target, so this one only recommends.", owner.Name)
+	default:
+		return r.besideAutoscalers(ps)
+	}
+	return none
+}
+
+func (r *rivals) besideAutoscalers(ps *v1alpha1.PredictiveScaler) modes {
+	m := modes{replicas: ps.Spec.ReplicasMode(), memory: ps.Spec.MemoryMode()}
+	hpa, vpa := r.hpas[targetKeyOf(ps)], r.vpas[targetKeyOf(ps)]
+	switch {
+	case !m.memory.Writes():
+	case vpa != "":
+		m.memory, m.limited = v1alpha1.ModeRecommend, problemf(v1alpha1.ReasonOwnedByVPA,
+			"VerticalPodAutoscaler %s sets this workload's memory, so Foresail only recommends it until that is deleted or Off.", vpa)
+	case hpa != nil && slices.ContainsFunc(hpa.Spec.Metrics, followsMemoryRequests):
+		m.memory, m.limited = v1alpha1.ModeRecommend, problemf(v1alpha1.ReasonOwnedByHPA,
+			"HorizontalPodAutoscaler %s scales on memory utilisation, which a resize would move, so Foresail only recommends memory.", hpa.Name)
+	}
+	if hpa != nil && m.replicas.Writes() && ps.Spec.Replicas.Driver != v1alpha1.DriverKEDA {
+		m.replicas, m.limited = v1alpha1.ModeRecommend, problemf(v1alpha1.ReasonOwnedByHPA,
+			"HorizontalPodAutoscaler %s sets this workload's replicas, so Foresail only recommends them until that is deleted.", hpa.Name)
+	}
+	return m
+}
+
+func followsMemoryRequests(metric autoscalingv2.MetricSpec) bool {
+	if m := metric.ContainerResource; m != nil {
+		return m.Name == corev1.ResourceMemory && m.Target.Type == autoscalingv2.UtilizationMetricType
+	}
+	m := metric.Resource
+	return m != nil && m.Name == corev1.ResourceMemory && m.Target.Type == autoscalingv2.UtilizationMetricType
+}
+
+// display is the mode as the printer column shows it.
+func (m modes) display(spec *v1alpha1.PredictiveScalerSpec) string {
+	switch {
+	case m.paused:
+		return "Paused"
+	case spec.Replicas == nil:
+		return string(m.memory)
+	case spec.Memory == nil || m.replicas == m.memory:
+		return string(m.replicas)
+	}
+	return string(m.replicas + "/" + m.memory)
+}

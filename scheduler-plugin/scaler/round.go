@@ -1,0 +1,150 @@
+package scaler
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/foresail-dev/foresail/pipelines/sources"
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+)
+
+const (
+	// parallelTurns is how many workloads may wait on the API server at once.
+	parallelTurns = 8
+	// measureLimit is how long a period waits for its metrics.
+	measureLimit = 20 * time.Second
+	// mostMissedSteps is how many steps that the loop was too late for are still read.
+	mostMissedSteps = 10
+)
+
+// moment is when a period takes place.
+type moment struct {
+	at          time.Time // the end of the step if newStep, and else the present
+	newStep     bool
+	clockJumped bool
+	missed      []time.Time // the ends of earlier steps that no period saw, oldest first
+}
+
+func (c *Controller) moment(now time.Time) moment {
+	m := moment{at: now.Round(0).UTC(), clockJumped: c.clock.Jumped(now, now.Sub(c.started), c.Step)}
+	end := m.at.Truncate(c.Step)
+	if end.Equal(c.lastStep) {
+		return m
+	}
+	if !c.lastStep.IsZero() && !m.clockJumped {
+		for at := later(c.lastStep.Add(c.Step), end.Add(-mostMissedSteps*c.Step)); at.Before(end); at = at.Add(c.Step) {
+			m.missed = append(m.missed, at)
+		}
+	}
+	m.at, m.newStep, c.lastStep = end, true, end
+	return m
+}
+
+// runRound is one period: look at every workload, measure them together, and decide each.
+func (c *Controller) runRound(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, roundLimit)
+	defer cancel()
+	began := time.Now()
+	defer func() { c.metrics.periods.Observe(time.Since(began).Seconds()) }()
+
+	now := c.moment(began)
+	scalers, err := c.survey(ctx, now)
+	if err != nil {
+		return err
+	}
+	turns := make([]*turn, len(scalers))
+	for i, ps := range scalers {
+		turns[i] = c.newTurn(ps, now)
+	}
+	inParallel(turns, func(t *turn) { t.look(ctx) })
+	found := slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return t.target == nil })
+	c.measure(ctx, now, found)
+	inParallel(turns, func(t *turn) { t.take(ctx) })
+
+	// What follows can wait until every count is written.
+	c.releaseDeleted(ctx, scalers)
+	inParallel(turns, func(t *turn) { t.saveIfDue(ctx) })
+	if now.newStep {
+		c.guidePlacement(ctx, now, found)
+	}
+	return nil
+}
+
+// survey returns the PredictiveScalers, and notes who else has a say in their workloads.
+func (c *Controller) survey(ctx context.Context, now moment) ([]*v1alpha1.PredictiveScaler, error) {
+	var list v1alpha1.PredictiveScalerList
+	if err := c.client.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing PredictiveScalers: %w", err)
+	}
+	var scalers []*v1alpha1.PredictiveScaler
+	sizesMemory := false
+	for i := range list.Items {
+		if ps := &list.Items[i]; ps.DeletionTimestamp == nil {
+			scalers, sizesMemory = append(scalers, ps), sizesMemory || ps.Spec.MemoryMode().Writes()
+		}
+	}
+	c.rivals.rank(scalers)
+	if err := c.rivals.listHPAs(ctx, c.client); err != nil {
+		return nil, fmt.Errorf("listing HorizontalPodAutoscalers: %w", err)
+	}
+	if sizesMemory && (now.newStep || c.rivals.vpas == nil) {
+		if err := c.rivals.listVPAs(ctx, c.live); err != nil && ctx.Err() == nil {
+			c.Log.Warn("cannot list VerticalPodAutoscalers; going by the last list", "error", err)
+		}
+	}
+	return scalers, nil
+}
+
+// measure reads the present first: steps that were missed get the time that is left.
+func (c *Controller) measure(ctx context.Context, now moment, turns []*turn) {
+	if len(turns) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, measureLimit)
+	defer cancel()
+	workloads := make([]sources.Workload, len(turns))
+	for i, t := range turns {
+		workloads[i] = t.measured
+	}
+	for i, reading := range c.Source.Latest(ctx, workloads, now.at, c.Step) {
+		turns[i].reading = reading
+	}
+	for _, at := range now.missed {
+		if ctx.Err() != nil {
+			return
+		}
+		for i, reading := range c.Source.Latest(ctx, workloads, at, c.Step) {
+			turns[i].late = append(turns[i].late, sample{at, reading})
+		}
+	}
+}
+
+func (c *Controller) guidePlacement(ctx context.Context, now moment, turns []*turn) {
+	inParallel(turns, func(t *turn) { t.publishForecast(ctx) })
+	if c.Hooks.Placement == nil {
+		return
+	}
+	workloads := make([]*hook.Workload, len(turns))
+	for i, t := range turns {
+		workloads[i] = &t.shared
+	}
+	c.Hooks.Placement.Observe(ctx, now.at, workloads)
+}
+
+func inParallel[T any](items []T, do func(T)) {
+	var group errgroup.Group
+	group.SetLimit(parallelTurns)
+	for _, item := range items {
+		group.Go(func() error {
+			do(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // do has no error to give
+}
