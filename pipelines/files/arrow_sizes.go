@@ -1,0 +1,120 @@
+package files
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	flatbuffers "github.com/google/flatbuffers/go"
+)
+
+// Arrow's reader allocates whatever a schema claims, and running out of memory
+// cannot be recovered from. So the claims are checked first. The constants are
+// the positions of fields in Arrow's Schema.fbs, Message.fbs and File.fbs.
+const (
+	footerSchema                                  = 1
+	messageKind, messageHeader, messageBodyLength = 1, 2, 3
+	schemaFields, schemaMetadata                  = 1, 2
+	fieldChildren, fieldMetadata                  = 5, 6
+	schemaMessage                                 = 1
+
+	continuation  = "\xff\xff\xff\xff"
+	maxFieldDepth = 32
+)
+
+var errCutShort = errors.New("it is cut short")
+
+// isArrowStream also knows streams from before version 0.15, which start with a bare length.
+func isArrowStream(data []byte) bool {
+	if len(data) < 8 {
+		return false
+	}
+	length, root := binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[4:])
+	return string(data[:4]) == continuation || length%4 == 0 && int(length) < len(data) && root > 0 && root < min(length, 256)
+}
+
+func checkArrowFile(data []byte) error {
+	rest, whole := bytes.CutSuffix(data[len("ARROW1"):], []byte("ARROW1"))
+	if !whole {
+		return errCutShort
+	}
+	end := len(rest) - 4
+	footer := rootTable(rest[end-int(binary.LittleEndian.Uint32(rest[end:])) : end])
+	return checkSchema(footer.child(footerSchema))
+}
+
+func checkArrowStream(data []byte) error {
+	for len(data) > 0 {
+		if data = bytes.TrimPrefix(data, []byte(continuation)); len(data) < 4 {
+			return errCutShort
+		}
+		length := int64(binary.LittleEndian.Uint32(data))
+		if data = data[4:]; length == 0 {
+			return nil
+		} else if length > int64(len(data)) {
+			return errCutShort
+		}
+		message := rootTable(data[:length:length])
+		if message.GetByteSlot(slot(messageKind), 0) == schemaMessage {
+			if err := checkSchema(message.child(messageHeader)); err != nil {
+				return err
+			}
+		}
+		body := message.GetInt64Slot(slot(messageBodyLength), 0)
+		if body < 0 || body > int64(len(data))-length {
+			return errCutShort
+		}
+		data = data[length+body:]
+	}
+	return nil
+}
+
+func checkSchema(schema flatTable) error {
+	left := 4 * MaxSeries // fields and metadata, over all depths
+	var check func(t flatTable, children, metadata, depth int) error
+	check = func(t flatTable, children, metadata, depth int) error {
+		count := t.length(children)
+		if left -= count + t.length(metadata); left < 0 || count > MaxSeries {
+			return errTooManySeries
+		}
+		if depth > maxFieldDepth {
+			return errors.New("its columns are nested too deeply")
+		}
+		for i := range count {
+			if err := check(t.element(children, i), fieldChildren, fieldMetadata, depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return check(schema, schemaFields, schemaMetadata, 0)
+}
+
+type flatTable struct{ flatbuffers.Table }
+
+func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
+
+func rootTable(data []byte) flatTable {
+	return flatTable{flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}}
+}
+
+func (t flatTable) offset(field int) flatbuffers.UOffsetT {
+	return flatbuffers.UOffsetT(t.Offset(slot(field)))
+}
+
+func (t flatTable) at(position flatbuffers.UOffsetT) flatTable {
+	return flatTable{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(position)}}
+}
+
+func (t flatTable) child(field int) flatTable { return t.at(t.Pos + t.offset(field)) }
+
+func (t flatTable) element(field, i int) flatTable {
+	return t.at(t.Vector(t.offset(field)) + 4*flatbuffers.UOffsetT(i))
+}
+
+func (t flatTable) length(field int) int {
+	if t.offset(field) == 0 {
+		return 0
+	}
+	return t.VectorLen(t.offset(field))
+}
