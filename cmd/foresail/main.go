@@ -41,6 +41,8 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		// One line a command, in alphabetical order.
+		newImportCommand(),
+		newInspectCommand(),
 		newModelsCommand(),
 		newTrainCommand(),
 	)
