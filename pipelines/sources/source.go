@@ -16,6 +16,7 @@ import (
 // t. Its methods may be called concurrently.
 //
 // Asking for memory or kills also yields them for each container, as in "memory:app".
+// Latest does so for CPU as well.
 type Source interface {
 	// History returns the workload's signals over span, in the order asked
 	// for. A signal without any sample has no column.

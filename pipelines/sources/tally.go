@@ -102,6 +102,9 @@ func (t *Tally) Add(signal series.Signal, u Usage) {
 		warmingUp := !byContainer(signal) && slices.Contains(t.workloads[i].Starting, u.Pod)
 		if slices.Contains(t.needs[i], signal) && !warmingUp {
 			t.totals[i].add(signal, u)
+			if signal == series.CPU && u.Container != "" {
+				t.totals[i].values[signal.Of(u.Container)] += u.Value
+			}
 			t.reported[podSignal{objectName{u.Namespace, u.Pod}, signal}] = true
 			if signal == series.Memory {
 				t.memory[i] = append(t.memory[i], u)
