@@ -54,8 +54,8 @@ func (h HPA) With(text settings.Text) (HPA, error) {
 	if _, given := text["tolerance"]; given {
 		h.Up.Tolerance = h.Down.Tolerance
 	}
-	if valid := h.Target > 0 && h.Target <= 100 && h.Down.Window >= 0 && h.Down.Tolerance >= 0; err == nil && !valid {
-		err = errors.New("hpa: target is a share above 0, such as 0.7; window and tolerance cannot be negative")
+	if valid := h.Target > 0 && h.Target <= 10 && h.Down.Window >= 0 && h.Down.Tolerance >= 0; err == nil && !valid {
+		err = errors.New("hpa: target is a share such as 0.7, above 0 and at most 10; window and tolerance cannot be negative")
 	}
 	return h, err
 }
