@@ -4,7 +4,6 @@ package backtest
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -36,8 +35,8 @@ type Result struct {
 }
 
 // Run trains as plan says, and forecasts from the last training sample and from
-// each later one. each, which may be nil, is given every forecast.
-func Run(ctx context.Context, history series.Frame, plan rolling.Plan, each func(*forecast.Forecast) error) (*Result, error) {
+// each later one. each is given every forecast.
+func Run(ctx context.Context, history series.Frame, plan rolling.Plan, each func(*forecast.Forecast)) (*Result, error) {
 	if err := plan.Check(); err != nil {
 		return nil, err
 	}
@@ -68,11 +67,7 @@ func Run(ctx context.Context, history series.Frame, plan rolling.Plan, each func
 		}
 		last = forecaster
 		scores.add(origin+1-trained, forecaster.Forecast())
-		if each != nil {
-			if err := each(forecaster.Forecast()); err != nil {
-				return nil, fmt.Errorf("writing predictions: %w", err)
-			}
-		}
+		each(forecaster.Forecast())
 	}
 	return scores.result(cmp.Or(plan.Model, trainer.DefaultModel), trainings), nil
 }

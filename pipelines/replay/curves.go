@@ -48,15 +48,24 @@ type LevelPoint struct {
 // Gain sets a run against a curve. Above 1, the run is better.
 type Gain struct {
 	Shortfall float64 `json:"shortfallX"` // the curve's over the run's, at equal cost
-	Cost      float64 `json:"costX"`      // the curve's over the run's, at equal shortfall
+	// Cost is the curve's over the run's, at equal shortfall. It is undefined
+	// if the run leaves more shortfall than any point of the curve.
+	Cost measure.Figure `json:"costX"`
 }
 
 func gain(curve measure.Frontier, run measure.Point) *Gain {
 	g := &Gain{curve.ShortfallAt(run.Cost) / run.Shortfall, 1}
-	if run.Cost > 0 {
-		g.Cost = curve.CostAt(run.Shortfall) / run.Cost
+	switch {
+	case run.Shortfall > curve[0].Shortfall:
+		g.Cost = measure.Figure(math.NaN())
+	case run.Cost > 0:
+		g.Cost = measure.Figure(curve.CostAt(run.Shortfall) / run.Cost)
 	}
 	return g
+}
+
+func bestFirst(a, b *Gain) int {
+	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Shortfall, a.Shortfall))
 }
 
 func pointOf(o simulate.Outcome) measure.Point {
@@ -93,7 +102,7 @@ func (j *replicaJob) compare(ctx context.Context, atLevels [][]int) error {
 		run := &r.Runs[i]
 		run.AgainstHPA, run.AgainstTunedHPA = gain(r.Curves.HPA, run.Point()), gain(r.Curves.TunedHPA, run.Point())
 	}
-	slices.SortStableFunc(r.Runs, func(a, b ReplicaRun) int { return cmp.Compare(b.AgainstTunedHPA.Cost, a.AgainstTunedHPA.Cost) })
+	slices.SortStableFunc(r.Runs, func(a, b ReplicaRun) int { return bestFirst(a.AgainstTunedHPA, b.AgainstTunedHPA) })
 	return nil
 }
 

@@ -1,10 +1,8 @@
 package replay
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/settings"
@@ -17,31 +15,11 @@ const (
 	oraclePolicy = "oracle"
 )
 
-// ReplicaPolicies returns every policy that RunReplicas takes.
+// ReplicaPolicies returns every policy that can be replayed on load.
 func ReplicaPolicies() []string { return append(replicas.Names(), oraclePolicy) }
 
 func usesForecast(policy string) bool {
 	return policy != hpaPolicy && policy != staticPolicy && policy != oraclePolicy
-}
-
-func checkNames(names, known []string) error {
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("unknown policy %q; choose from %s", name, strings.Join(known, ", "))
-		}
-	}
-	return nil
-}
-
-// withBaseline returns each of policies once, and the baseline among them.
-func withBaseline(policies []string, baseline string) []string {
-	var names []string
-	for _, name := range append(slices.Clip(policies), baseline) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // policies makes the named policies, followed by those that trace the default policy's curve.
@@ -54,7 +32,7 @@ func (j *replicaJob) policies(names []string) ([]replicas.Policy, error) {
 		}
 		all = append(all, policy)
 	}
-	if !j.Compare || !slices.Contains(names, replicas.DefaultPolicy) {
+	if !j.options.Compare || !slices.Contains(names, replicas.DefaultPolicy) {
 		return all, nil
 	}
 	for _, level := range curveLevels {

@@ -1,5 +1,3 @@
-// Package replay shows what scaling policies would have done with a recorded
-// history, on the forecasting and deciding code of the live scaler.
 package replay
 
 import (
@@ -10,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/foresail-dev/foresail/pipelines/rolling"
+	"github.com/foresail-dev/foresail/pipelines/convert"
 	"github.com/foresail-dev/foresail/scorer/forecast"
 	"github.com/foresail-dev/foresail/scorer/measure"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/series"
-	"github.com/foresail-dev/foresail/scorer/settings"
 	"github.com/foresail-dev/foresail/scorer/simulate"
 	"github.com/foresail-dev/foresail/trainer"
 )
@@ -25,43 +22,50 @@ const MaxReplicas = 1_000_000
 
 // ReplicaOptions says how to replay replica counts. Start from DefaultReplicaOptions.
 type ReplicaOptions struct {
-	Policies     []string
-	Baseline     string                   // what the user has today; it is run even if not in Policies
-	Settings     map[string]settings.Text // by policy
-	HPA          replicas.HPA
-	TargetLoad   float64 // for each replica, of an HPA that states no utilisation; it replaces HPA.Target
-	Capacity     float64 // zero picks one
-	Startup      time.Duration
-	MetricLag    time.Duration
-	Min, Max     int
-	ServiceLevel float64
-	Queue        simulate.Queue
-	Training     rolling.Plan
+	Choice
+	HPA        replicas.HPA
+	TargetLoad float64 // for each replica, of an HPA that states no utilisation; it replaces HPA.Target
+	Capacity   float64 // zero picks one
+	Startup    time.Duration
+	MetricLag  time.Duration
+	Min, Max   int
+	// KeepMin and KeepMax hold those bounds against the ones in an HPA's manifest.
+	KeepMin, KeepMax bool
+	ServiceLevel     float64
+	Queue            simulate.Queue
 	// Train, if set, stands in for fitting the plan's models in this process.
 	Train simulate.Train
-	// Compare adds the curves of cost against shortfall, which take about a hundred runs of the HPA.
-	Compare bool
-	// Progress, if set, is told of each training as it is taken up.
-	Progress func(done, total int)
 }
 
 // DefaultReplicaOptions sets the default policy beside the baselines.
 func DefaultReplicaOptions() ReplicaOptions {
 	return ReplicaOptions{
-		Policies:     []string{replicas.DefaultPolicy, hpaPolicy, staticPolicy, oraclePolicy},
-		Baseline:     hpaPolicy,
+		Choice:       Choice{Policies: []string{replicas.DefaultPolicy, hpaPolicy, staticPolicy, oraclePolicy}, Baseline: hpaPolicy},
 		HPA:          replicas.DefaultHPA(),
 		Startup:      2 * time.Minute,
 		Min:          1,
 		Max:          MaxReplicas,
 		ServiceLevel: replicas.DefaultServiceLevel,
 		Queue:        simulate.DefaultQueue(),
-		Training:     rolling.Plan{TrainFraction: 0.7, Every: 24 * time.Hour},
 	}
 }
 
-// Check reports what is wrong with the options, before any history is read.
-func (o ReplicaOptions) Check() error {
+// adopt returns the options with a user's own HPA, if there is one, as the baseline.
+func (o ReplicaOptions) adopt(hpa *convert.HPA) ReplicaOptions {
+	if hpa == nil {
+		return o
+	}
+	o.HPA, o.TargetLoad = hpa.Rules, hpa.TargetLoad
+	if !o.KeepMin {
+		o.Min = hpa.Min
+	}
+	if !o.KeepMax {
+		o.Max = hpa.Max
+	}
+	return o
+}
+
+func (o ReplicaOptions) check() error {
 	switch {
 	case o.Capacity < 0 || !series.Present(o.Capacity):
 		return fmt.Errorf("the replica capacity must be above 0, not %v", o.Capacity)
@@ -74,7 +78,7 @@ func (o ReplicaOptions) Check() error {
 	case o.Queue.ServiceTime <= 0:
 		return errors.New("the service time must be above 0")
 	}
-	return errors.Join(checkNames(withBaseline(o.Policies, o.Baseline), ReplicaPolicies()), o.Training.Check())
+	return o.Choice.check(ReplicaPolicies())
 }
 
 // Replicas is the result for one workload.
@@ -88,6 +92,8 @@ type Replicas struct {
 	Max              int     `json:"maxReplicas"`
 	ServiceLevel     float64 `json:"serviceLevel"`
 	HPATarget        float64 `json:"hpaTarget"`
+	HPAWindowSeconds float64 `json:"hpaScaleDownWindowSeconds"`
+	ServiceSeconds   float64 `json:"serviceTimeSeconds"`
 	Model            string  `json:"model,omitempty"`
 	Trainings        int     `json:"trainings"`
 	Baseline         string  `json:"baseline"`
@@ -97,8 +103,9 @@ type Replicas struct {
 	NoScaling measure.Elasticity `json:"noScalingElasticity"` // of a fixed count at the mean need
 	Curves    *Curves            `json:"curves,omitempty"`
 
-	Load series.Series `json:"-"` // the test part
-	Band *Band         `json:"-"` // nil if no policy used a forecast
+	Workload simulate.Workload `json:"-"`
+	Load     series.Series     `json:"-"` // the test part
+	Band     *Band             `json:"-"` // nil if no policy used a forecast
 }
 
 // ReplicaRun is what one policy did.
@@ -125,19 +132,21 @@ func (r *Replicas) Run(policy string) *ReplicaRun {
 // replicaJob is one workload's replay.
 type replicaJob struct {
 	ReplicaOptions
+	options       Options
+	name          string
 	history       series.Frame
 	trained, test int // the step after the training part, and that of the first test sample
 	workload      simulate.Workload
 	result        *Replicas
 }
 
-// RunReplicas replays the test part of history, whose first column is the load.
-func RunReplicas(ctx context.Context, history series.Frame, o ReplicaOptions) (*Replicas, error) {
-	job, err := newReplicaJob(history, o)
+// runReplicas replays the test part of history, whose first column is the load.
+func runReplicas(ctx context.Context, name string, history series.Frame, o Options) (*Replicas, error) {
+	job, err := newReplicaJob(name, history, o)
 	if err != nil {
 		return nil, err
 	}
-	names := withBaseline(o.Policies, o.Baseline)
+	names := job.names()
 	policies, err := job.policies(names)
 	if err != nil {
 		return nil, err
@@ -155,13 +164,14 @@ func RunReplicas(ctx context.Context, history series.Frame, o ReplicaOptions) (*
 	return job.result, nil
 }
 
-func newReplicaJob(history series.Frame, o ReplicaOptions) (*replicaJob, error) {
-	if err := o.Check(); err != nil {
+func newReplicaJob(name string, history series.Frame, options Options) (*replicaJob, error) {
+	o := options.Replicas
+	if err := o.check(); err != nil {
 		return nil, err
 	}
-	job := &replicaJob{ReplicaOptions: o, history: history}
+	job := &replicaJob{ReplicaOptions: o, options: options, name: name, history: history}
 	var err error
-	if job.trained, job.test, err = o.Training.Split(history.Target()); err != nil {
+	if job.trained, job.test, err = options.Training.Split(history.Target()); err != nil {
 		return nil, err
 	}
 	past, load := history.Slice(0, job.trained), history.Target().Slice(job.test, history.Len())
@@ -190,9 +200,11 @@ func newReplicaJob(history series.Frame, o ReplicaOptions) (*replicaJob, error) 
 	}
 	job.workload = w
 	job.result = &Replicas{
-		Period: newPeriod(history.Start, load), Load: load, Capacity: capacity, CapacityNote: note,
+		Workload: w,
+		Period:   newPeriod(history.Start, load), Load: load, Capacity: capacity, CapacityNote: note,
 		StartupSeconds: float64(w.Delay()) * w.Step.Seconds(), MetricLagSeconds: float64(w.Lag()) * w.Step.Seconds(),
-		Min: o.Min, Max: o.Max, ServiceLevel: o.ServiceLevel, HPATarget: job.HPA.Target, Baseline: o.Baseline,
+		Min: o.Min, Max: o.Max, ServiceLevel: o.ServiceLevel, Baseline: o.Baseline,
+		HPATarget: job.HPA.Target, HPAWindowSeconds: job.HPA.Down.Window.Seconds(), ServiceSeconds: o.Queue.ServiceTime.Seconds(),
 	}
 	return job, nil
 }
@@ -204,7 +216,7 @@ func (j *replicaJob) play(ctx context.Context, policies []replicas.Policy, withM
 		return j.workload.Play(load, nil, policies...)
 	}
 	lead := j.workload.Seen().Lead()
-	plan, train := j.Training, j.Train
+	plan, train := j.options.Training, j.Train
 	plan.Horizon = max(cmp.Or(plan.Horizon, trainer.DefaultHorizon), lead)
 	schedule := plan.Schedule(j.history, j.trained)
 	if train == nil {
@@ -230,9 +242,7 @@ func (j *replicaJob) play(ctx context.Context, policies []replicas.Policy, withM
 
 func (j *replicaJob) counted(train simulate.Train, total int) simulate.Train {
 	return func(steps int) (*forecast.Trained, error) {
-		if j.Progress != nil {
-			j.Progress(j.result.Trainings, total)
-		}
+		j.options.progress("%s: training %d of %d", j.name, j.result.Trainings+1, total)
 		trained, err := train(steps)
 		if trained != nil {
 			j.result.Trainings++

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/foresail-dev/foresail/scorer/forecast"
 	"github.com/foresail-dev/foresail/scorer/series"
-	"github.com/foresail-dev/foresail/scorer/simulate"
 	"github.com/foresail-dev/foresail/trainer"
 )
 
@@ -21,7 +21,23 @@ type Plan struct {
 	trainer.Options
 	TrainFraction float64       // share of the samples that come before the first training
 	Every         time.Duration // between trainings; zero trains once
-	History       time.Duration // how far back each training reads; zero is all the way
+	History       time.Duration // how far back each retraining reads; zero is all the way, as the first training does
+	// Taper doubles the time between trainings after every taperAfter of them, so
+	// that their number grows only with the logarithm of the test part's length.
+	Taper bool
+}
+
+const taperAfter = 8
+
+// costly models take many seconds a fit.
+var costly = []string{"bilstm", "ensemble", "forest", "lstm", "svr"}
+
+// Costly reports whether a model is too slow to retrain unless that is asked for.
+func Costly(model string) bool { return slices.Contains(costly, model) }
+
+// DefaultPlan trains the default model on 70% of the samples, and again each day.
+func DefaultPlan() Plan {
+	return Plan{TrainFraction: 0.7, Every: 24 * time.Hour, History: 28 * 24 * time.Hour, Taper: true}
 }
 
 // Check reports what is wrong with the plan.
@@ -48,7 +64,13 @@ func (p Plan) Split(s series.Series) (trained, test int, err error) {
 
 // Schedule returns how many steps of history have passed at each training.
 func (p Plan) Schedule(history series.Frame, first int) []int {
-	return simulate.Schedule(first, series.Steps(p.Every, history.Step), history.Len())
+	schedule, every := []int{first}, series.Steps(p.Every, history.Step)
+	for steps := first + every; every > 0 && steps < history.Len(); steps += every {
+		if schedule = append(schedule, steps); p.Taper && len(schedule)%taperAfter == 0 {
+			every *= 2
+		}
+	}
+	return schedule
 }
 
 // Trainings fits a schedule's models ahead of their use, on every core. No
@@ -81,9 +103,13 @@ func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *
 	fits := t.fits
 	t.group.Go(func() {
 		for i, steps := range schedule {
+			from := 0
+			if i > 0 && p.History > 0 {
+				from = max(0, steps-series.Steps(p.History, history.Step))
+			}
 			select {
 			case t.places <- struct{}{}:
-				t.group.Go(func() { fits[i] <- p.fit(ctx, history, steps) })
+				t.group.Go(func() { fits[i] <- p.fit(ctx, history.Slice(from, steps)) })
 			case <-ctx.Done():
 				fits[i] <- fit{err: ctx.Err()}
 			}
@@ -92,14 +118,10 @@ func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *
 	return t
 }
 
-func (p Plan) fit(ctx context.Context, history series.Frame, steps int) fit {
-	from := 0
-	if p.History > 0 {
-		from = max(0, steps-series.Steps(p.History, history.Step))
-	}
-	p.Peers = before(p.Peers, history.Time(steps-1))
+func (p Plan) fit(ctx context.Context, history series.Frame) fit {
+	p.Peers = before(p.Peers, history.Target().End())
 	began := time.Now()
-	trained, err := trainer.Fit(ctx, history.Slice(from, steps), p.Options)
+	trained, err := trainer.Fit(ctx, history, p.Options)
 	if ctx.Err() != nil {
 		err = ctx.Err() // a fit that was cut short would make the results depend on the clock
 	}

@@ -9,16 +9,6 @@ import (
 // history, or nil to keep the model in use.
 type Train func(steps int) (*forecast.Trained, error)
 
-// Schedule returns how many steps have passed at each training: first, then
-// more by every, while less than end. An every of zero trains once.
-func Schedule(first, every, end int) []int {
-	schedule := []int{first}
-	for steps := first + every; every > 0 && steps < end; steps += every {
-		schedule = append(schedule, steps)
-	}
-	return schedule
-}
-
 // Feed shows a history to a model one sample at a time, as the scaler does, and
 // swaps in a new model whenever the schedule says.
 type Feed struct {
@@ -31,6 +21,7 @@ type Feed struct {
 }
 
 // NewFeed returns a feed that calls train for each entry of schedule, in order.
+// An entry is how many steps have passed at that training.
 func NewFeed(history series.Frame, schedule []int, train Train) *Feed {
 	return &Feed{history: history, schedule: schedule, train: train}
 }

@@ -1,0 +1,78 @@
+package convert
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/yaml"
+
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+)
+
+// Proposal is a PredictiveScaler to paste, and what to know before doing so.
+type Proposal struct {
+	YAML    string   `json:"yaml"`
+	Notes   []string `json:"notes,omitempty"`
+	Dropped []string `json:"notCarriedOver,omitempty"`
+}
+
+// Propose completes spec, which holds what was replayed, from the existing
+// autoscalers. The result only recommends, so applying it changes no workload.
+func (e Existing) Propose(namespace, name string, spec v1alpha1.PredictiveScalerSpec) (Proposal, error) {
+	var p Proposal
+	spec.Mode = v1alpha1.ModeRecommend
+	spec.TargetRef = v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: objectName(name)}
+	adopt := func(kind string, a Autoscaler) {
+		spec.TargetRef, namespace = a.Target, cmp.Or(a.Namespace, namespace)
+		p.Dropped = append(p.Dropped, a.Dropped...)
+		p.Notes = append(p.Notes, fmt.Sprintf("Delete the %s %s when you set mode: Auto. While it is there, Foresail only recommends.", kind, a.Name))
+	}
+	if e.VPA != nil {
+		adopt("VPA", e.VPA.Autoscaler)
+		memory := e.VPA.Memory
+		if replayed := spec.Memory; replayed != nil {
+			memory.Policy, memory.Min, memory.Max = replayed.Policy, cmp.Or(memory.Min, replayed.Min), cmp.Or(memory.Max, replayed.Max)
+		}
+		spec.Memory = &memory
+	}
+	if e.HPA != nil {
+		adopt("HPA", e.HPA.Autoscaler)
+		spec.Replicas = cmp.Or(spec.Replicas, Replicas(e.HPA.Min, e.HPA.Max))
+	}
+	if e == (Existing{}) {
+		p.Notes = append(p.Notes, "Check targetRef: it is made from the history's name.")
+	}
+	text, err := yaml.Marshal(v1alpha1.PredictiveScaler{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.Kind},
+		ObjectMeta: metav1.ObjectMeta{Name: objectName(spec.TargetRef.Name), Namespace: namespace},
+		Spec:       spec,
+	})
+	p.YAML = string(text)
+	return p, err
+}
+
+// Replicas returns the bounds as a PredictiveScaler states them.
+func Replicas(least, most int) *v1alpha1.ReplicasSpec {
+	return &v1alpha1.ReplicasSpec{Min: new(int32(least)), Max: int32(most)}
+}
+
+// Mebibytes returns a size as a PredictiveScaler states it, rounded up.
+func Mebibytes(bytes float64) *resource.Quantity {
+	return resource.NewQuantity(int64(math.Ceil(bytes/(1<<20)))<<20, resource.BinarySI)
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+func objectName(text string) string {
+	if validation.IsDNS1123Subdomain(text) == nil {
+		return text
+	}
+	name := notInName.ReplaceAllString(strings.ToLower(text), "-")
+	return cmp.Or(strings.Trim(name[:min(len(name), validation.DNS1123LabelMaxLength)], "-"), "workload")
+}

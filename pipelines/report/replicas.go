@@ -1,0 +1,120 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/foresail-dev/foresail/pipelines/replay"
+	"github.com/foresail-dev/foresail/scorer/measure"
+)
+
+// judgeReplicas returns no verdict if the baseline alone was replayed.
+func judgeReplicas(totals []replay.ReplicaTotal, choice replay.Choice, rival string) []Verdict {
+	find := func(policy string) replay.ReplicaTotal {
+		return totals[slices.IndexFunc(totals, func(t replay.ReplicaTotal) bool { return t.Policy == policy })]
+	}
+	ours, theirs := find(choice.Subject()), find(choice.Baseline)
+	if ours.Policy == theirs.Policy {
+		return nil
+	}
+	return []Verdict{contest{
+		signal: "replicas", policy: ours.Policy, baseline: theirs.Policy, rival: rival,
+		cost: quantity{
+			label: "replica-hours", less: "%s fewer replica-hours", same: "about as many replica-hours", more: "%s more replica-hours",
+			ours: ours.ReplicaHours, theirs: theirs.ReplicaHours, format: number, tolerance: costTolerance,
+		},
+		harm: quantity{
+			label: "unserved load", less: "%s less unserved load", same: "about as much unserved load", more: "%s more unserved load",
+			ours: ours.Unserved, theirs: theirs.Unserved, format: percent, tolerance: harmTolerance, floor: replay.LeastUnserved,
+		},
+		others: []quantity{
+			{label: "time short of capacity", ours: 1 - ours.Covered, theirs: 1 - theirs.Covered, format: percent, tolerance: harmTolerance},
+			{label: "pod starts", ours: float64(ours.Starts), theirs: float64(theirs.Starts), format: number, tolerance: harmTolerance},
+		},
+		tunings: []tuning{
+			{"An HPA with its target picked in hindsight", ours.AgainstHPA},
+			{"An HPA with its target, scale-down window and minimum all picked in hindsight", ours.AgainstTunedHPA},
+		},
+	}.verdict()}
+}
+
+func replicaTable(totals []replay.ReplicaTotal, subject string) table {
+	t := table{
+		Title: "Replica policies", Marked: subject,
+		Columns: []string{"Policy", "Replica-hours", "Mean replicas", "Unserved", "Covered", "Pod starts"},
+	}
+	for _, run := range totals {
+		cells := []string{run.Policy, number(run.ReplicaHours), number(run.MeanReplicas), percent(run.Unserved), percent(run.Covered), count(run.Starts)}
+		t.add(append(cells, gainCells(run.AgainstTunedHPA)...)...)
+	}
+	if totals[0].AgainstTunedHPA != nil {
+		t.Columns = append(t.Columns, "Cost gain", "Unserved gain")
+		t.Notes = []string{"Best first. A gain is a hindsight-tuned HPA's figure over the policy's, with the other held equal: above 1× beats it."}
+	}
+	return t
+}
+
+func gainCells(g *replay.Gain) []string {
+	if g == nil {
+		return nil
+	}
+	return []string{times(g.Cost), times(measure.Figure(g.Shortfall))}
+}
+
+func elasticityTable(r *replay.Replicas, subject string) table {
+	t := table{
+		Title: "Elasticity (SPEC)", Marked: subject,
+		Columns: []string{"Policy", "θU", "θO", "TU", "TO", "Speed-up on no scaling", "Speed-up on " + r.Baseline},
+		Notes:   []string{"θU, θO: replicas missing and surplus, relative to those needed. TU, TO: share of time with too few and too many."},
+	}
+	cells := func(name string, e measure.Elasticity, more ...string) []string {
+		return append([]string{name, percent(e.Under / 100), percent(e.Over / 100), percent(e.UnderTime / 100), percent(e.OverTime / 100)}, more...)
+	}
+	for _, run := range r.Runs {
+		t.add(cells(run.Policy, run.Elasticity, times(run.SpeedupNoScaling), times(run.SpeedupBaseline))...)
+	}
+	t.add(cells("no scaling", r.NoScaling, "-", "-")...)
+	return t
+}
+
+func qualityTable(r *replay.Replicas, subject string) table {
+	t := table{
+		Title: "Estimated latency and errors", Marked: subject,
+		Columns: []string{"Policy", "Error rate", "p95 latency", "Core-hours used"},
+		Notes: []string{fmt.Sprintf("A queueing estimate, not a measurement: each replica is one core and answers in %s when idle.",
+			seconds(r.ServiceSeconds))},
+	}
+	for _, run := range r.Runs {
+		t.add(run.Policy, percent(run.Quality.ErrorRate), seconds(run.Quality.LatencySeconds), number(run.Quality.CoreHoursUsed))
+	}
+	return t
+}
+
+func replicaAssumptions(r *replay.Replicas) []string {
+	capacity := fmt.Sprintf("One replica serves a load of %s.", number(r.Capacity))
+	if r.CapacityNote != "" {
+		capacity = fmt.Sprintf("One replica serves a load of %s, picked %s. Give yours with --replica-capacity.", number(r.Capacity), r.CapacityNote)
+	}
+	bounds := fmt.Sprintf("%d to %d replicas", r.Min, r.Max)
+	if r.Max == replay.MaxReplicas {
+		bounds = "at least " + plural(r.Min, "replica")
+	}
+	lines := []string{
+		describePeriod(r.Period),
+		capacity,
+		fmt.Sprintf("A new replica is paid for at once and serves after %s; metrics lag by %s; %s.", seconds(r.StartupSeconds), seconds(r.MetricLagSeconds), bounds),
+		fmt.Sprintf("The HPA aims at %s of capacity and scales down after %s.", percent(r.HPATarget), seconds(r.HPAWindowSeconds)),
+	}
+	if r.Model != "" {
+		lines = append(lines, fmt.Sprintf("Model %s, trained %s on the past alone; service level %s.", r.Model, plural(r.Trainings, "time"), percent(r.ServiceLevel)))
+	}
+	return lines
+}
+
+func describePeriod(p replay.Period) string {
+	text := fmt.Sprintf("Replayed %s to %s UTC (%s, one every %s", moment(p.Start), moment(p.End), plural(p.Samples, "sample"), seconds(p.StepSeconds))
+	if p.Gaps > 0 {
+		text += fmt.Sprintf("; %s missing", count(p.Gaps))
+	}
+	return fmt.Sprintf("%s), after %s of history.", text, seconds(p.Start.Sub(p.TrainedFrom).Seconds()))
+}
