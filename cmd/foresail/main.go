@@ -41,9 +41,12 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		// One line a command, in alphabetical order.
+		newBacktestCommand(),
+		newDemoCommand(),
 		newImportCommand(),
 		newInspectCommand(),
 		newModelsCommand(),
+		newReplayCommand(),
 		newTrainCommand(),
 	)
 	return root
