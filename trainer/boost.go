@@ -100,7 +100,7 @@ func (b *boosting) fitGuess() {
 	}
 	b.walk(linearExamples, func(ahead *features.Ahead, h int, actual float64) {
 		ahead.Moves(&moves)
-		bands[model.HorizonBand(h)].add(moves[:], actual-ahead.Last(), 1/ahead.Scale())
+		bands[model.HorizonBand(h)].add(moves[:], actual-ahead.Last(), 1)
 	})
 	for _, band := range bands {
 		b.model.Moves = append(b.model.Moves, features.Moves(band.solve(1e-3+2/b.samples)))
@@ -113,16 +113,39 @@ func (b *boosting) gather() bool {
 	var context features.Context
 	rows := min(b.examples+b.examples/16, int(b.samples)*b.shape.Horizon)
 	matrix := trees.Matrix{Columns: len(context), Values: make([]float32, 0, rows*len(context))}
+	bands := make([]int, 0, rows)
 	b.walk(b.examples, func(ahead *features.Ahead, h int, actual float64) {
 		b.mean = append(b.mean, b.model.Guess(ahead, h, &moves, &context))
 		b.scale, b.actual = append(b.scale, ahead.Scale()), append(b.actual, actual)
 		matrix.Values = append(matrix.Values, context[:]...)
+		bands = append(bands, model.HorizonBand(h))
 	})
 	if len(b.actual) == 0 {
 		return false
 	}
 	b.context = trees.Bin(matrix, treeBins)
+	b.fitUnits(bands)
 	return true
+}
+
+// fitUnits lets one set of trees serve every step ahead, though errors grow with distance.
+func (b *boosting) fitUnits(bands []int) {
+	misses, scales := make([]float64, len(b.model.Moves)), make([]float64, len(b.model.Moves))
+	for i, band := range bands {
+		miss := b.actual[i] - b.mean[i]
+		misses[band] += miss * miss
+		scales[band] += b.scale[i] * b.scale[i]
+	}
+	for band, miss := range misses {
+		unit := 1.0
+		if scales[band] > 0 {
+			unit = min(max(math.Sqrt(miss/scales[band]), 0.01), 100)
+		}
+		b.model.Units = append(b.model.Units, unit)
+	}
+	for i, band := range bands {
+		b.scale[i] *= b.model.Units[band]
+	}
 }
 
 // plan counts a leaf's size in samples: examples that share an outcome are not separate evidence.

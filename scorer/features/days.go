@@ -121,12 +121,3 @@ func (e *earlierDays) change(h int) (most, second float64) {
 	}
 	return most, second
 }
-
-// since returns the change from now to h on the day that many days ago, or fallback.
-func (e *earlierDays) since(daysAgo, h int, fallback float64) float64 {
-	from, to := e.ahead(0), e.ahead(h)
-	if change := float64(to.days[daysAgo-1] - from.days[daysAgo-1]); from.known && to.known && !math.IsNaN(change) {
-		return change
-	}
-	return fallback
-}

@@ -7,23 +7,11 @@ import (
 	"github.com/foresail-dev/foresail/scorer/season"
 )
 
-// Moves are guesses at the change from the last value, in the series' unit, for a linear model to weigh.
-type Moves [len(MoveNames)]float64
-
 // Context is the situation around a guess, mostly in units of Scale, for trees to split on.
 type Context [len(ContextNames)]float32
 
 // Risks are reasons, never negative and in the series' unit, to expect load above the mean.
 type Risks [17]float64
-
-// MoveNames says what each of Moves is a move towards.
-var MoveNames = [...]string{
-	"1 step ago", "2 steps ago", "3 steps ago", "4 steps ago", "5 steps ago", "6 steps ago", "7 steps ago", "8 steps ago", "9 steps ago",
-	"shortest average", "short average", "long average", "longest average",
-	"short cycle's level", "short cycle's change",
-	"usual change", "usual change, scaled to today", "usual load", "usual load plus recent surprise", "usual load plus lasting surprise",
-	"yesterday's change", "last week's change", "usual load around then",
-}
 
 // ContextNames says what each of Context is.
 var ContextNames = [...]string{
@@ -51,37 +39,6 @@ func (t *Tracker) Ahead(h int) Ahead {
 	a := Ahead{Tracker: t, h: h, usual: t.days.ahead(h), near: t.days.around(h, t.days.reach/6), wide: t.days.around(h, t.days.reach)}
 	a.cycleMean, a.cycleDeviation = t.cycle.ahead(h)
 	return a
-}
-
-// Moves fills m.
-func (a *Ahead) Moves(m *Moves) {
-	last := a.recent[0]
-	for i, v := range a.recent[1:] {
-		m[i] = v - last
-	}
-	rest := m[lags-1:]
-	for i, level := range a.levels {
-		rest[i] = level - last
-	}
-	rest[4] = a.cycle.level + a.cycleMean - last
-	rest[5] = a.cycleMean - a.cycle.usualNow
-	daily := (*[8]float64)(rest[6:])
-	now := a.days.ahead(0)
-	if !now.known || !a.usual.known {
-		clear(daily[:])
-		return
-	}
-	change := a.usual.middle - now.middle
-	*daily = [...]float64{
-		change,
-		change * (a.levels[0] - now.middle) / (math.Abs(a.levels[0]) + math.Abs(now.middle) + tiny),
-		a.usual.middle - last,
-		a.near.middle + a.days.surprise[0] - last,
-		a.wide.middle + a.days.surprise[1] - last,
-		a.days.since(1, a.h, change),
-		a.days.since(7, a.h, change),
-		a.wide.middle - last,
-	}
 }
 
 // Context fills c for the linear model's guess.

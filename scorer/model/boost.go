@@ -22,8 +22,9 @@ type Boost struct {
 	Step  time.Duration
 	Cycle time.Duration    // a period of the series shorter than a day
 	Moves []features.Moves // the guess's weights, for each HorizonBand
-	Mean  tree.Sum         // the guess's error, in units of the tracker's scale
-	Error tree.Sum         // the logarithm of the error that remains, in the same unit
+	Units []float64        // for each band, the guess's usual error over the tracker's scale
+	Mean  tree.Sum         // the guess's error, in those units
+	Error tree.Sum         // the logarithm of the error that remains, likewise
 	Risks features.Risks   // weights that make the width of the upper tail
 	Tail  tree.Sum         // the logarithm of a factor on that width
 }
@@ -46,14 +47,14 @@ func (b *Boost) Validate(shape Shape) error {
 	if b.Step != shape.Step || b.Cycle < b.Step || b.Cycle > max(season.Day, b.Step) {
 		return fmt.Errorf("a step of %s with a cycle of %s does not fit a step of %s", b.Step, b.Cycle, shape.Step)
 	}
-	if len(b.Moves) != HorizonBand(shape.Horizon)+1 {
+	if len(b.Moves) != HorizonBand(shape.Horizon)+1 || len(b.Units) != len(b.Moves) {
 		return fmt.Errorf("%d sets of weights do not fit a horizon of %d", len(b.Moves), shape.Horizon)
 	}
-	total := floats.Sum(b.Risks[:])
+	total := floats.Sum(b.Risks[:]) + floats.Sum(b.Units)
 	for i := range b.Moves {
 		total += floats.Sum(b.Moves[i][:])
 	}
-	if !series.Present(total) || floats.Min(b.Risks[:]) < 0 {
+	if !series.Present(total) || floats.Min(b.Risks[:]) < 0 || floats.Min(b.Units) < 0 {
 		return errors.New("a weight is impossible")
 	}
 	columns := len(features.Context{})
@@ -92,10 +93,11 @@ func (p *boostPredictor) Observe(t time.Time, row []float64) { p.tracker.Observe
 func (p *boostPredictor) Spread(spreads []Spread) { copy(spreads, p.spreads) }
 
 func (p *boostPredictor) Predict(means []float64) {
-	b, scale, context := p.model, p.tracker.Scale(), p.context[:]
+	b, context := p.model, p.context[:]
 	for i := range means {
 		ahead := p.tracker.Ahead(i + 1)
 		guess := b.Guess(&ahead, i+1, &p.moves, &p.context)
+		scale := ahead.Scale() * b.Units[HorizonBand(i+1)]
 		means[i] = max(0, guess+scale*b.Mean.Predict(context))
 		ahead.Risks(&p.risks, means[i], scale*math.Exp(b.Error.Predict(context)))
 		p.spreads[i] = Spread{

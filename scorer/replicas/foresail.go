@@ -3,6 +3,7 @@ package replicas
 import (
 	"errors"
 	"flag"
+	"math"
 	"time"
 
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -17,6 +18,13 @@ const (
 	// Without a forecast, the policy acts as a careful HPA would.
 	reactiveUtilization = 0.7
 	reactiveHold        = 5 * time.Minute
+	reactiveSteps       = 5
+
+	// Calibration takes days to follow a change. Meanwhile, each halvingDebt
+	// short steps beyond the forgiven ones halve the risk that is taken.
+	forgivenDebt = 25
+	halvingDebt  = 15
+	mostDebt     = forgivenDebt + 4*halvingDebt
 
 	// An overload that lasts hides how much load there is, so it is answered with this much more.
 	overloadSteps  = 3
@@ -29,7 +37,8 @@ const (
 type foresail struct {
 	hold       time.Duration
 	wishes     recentPeak
-	overloaded int // steps in a row
+	overloaded int     // steps in a row
+	debt       float64 // steps that fell short beyond what the service level allows
 }
 
 func newForesail(config Config) (Policy, error) {
@@ -44,11 +53,12 @@ func newForesail(config Config) (Policy, error) {
 }
 
 func (p *foresail) Decide(now Situation) Decision {
-	d, hold := Decision{Demand: now.Load / reactiveUtilization, Reason: ReasonReactive}, max(p.hold, reactiveHold)
+	d, hold := Decision{Demand: now.Load / reactiveUtilization, Reason: ReasonReactive}, max(p.hold, reactiveHold, reactiveSteps*now.Step)
 	keep := d.Demand
 	if now.Forecast != nil {
-		d, hold = Decision{Demand: now.Forecast.Peak(now.Lead(), now.ServiceLevel), Reason: ReasonForecast}, p.hold
-		keep = now.Forecast.Peak(now.Lead(), 1-keepRisk*(1-now.ServiceLevel))
+		risk := p.risk(now)
+		d, hold = Decision{Demand: now.Forecast.Peak(now.Lead(), 1-risk), Reason: ReasonForecast}, p.hold
+		keep = now.Forecast.Peak(now.Lead(), 1-keepRisk*risk)
 	}
 	if relief := p.relief(now); relief > d.Demand {
 		d = Decision{Demand: relief, Reason: ReasonOverloaded}
@@ -59,6 +69,16 @@ func (p *foresail) Decide(now Situation) Decision {
 		return Decision{Replicas: kept, Demand: held, Reason: ReasonHolding}
 	}
 	return d
+}
+
+// risk returns the chance of falling short that this step's decision may take.
+func (p *foresail) risk(now Situation) float64 {
+	allowed := 1 - now.ServiceLevel
+	if now.Load > float64(now.Ready)*now.Capacity && now.Current < now.Max {
+		p.debt++
+	}
+	p.debt = min(max(p.debt-allowed, 0), mostDebt)
+	return allowed * math.Exp2(-max(0, p.debt-forgivenDebt)/halvingDebt)
 }
 
 // relief returns the load to provide for while an overload lasts, whatever the forecast says.
