@@ -40,32 +40,14 @@ const promotionMargin = 1.1
 // Promote reports whether the model should replace the current one.
 func (v Validation) Promote() bool { return v.Loss <= promotionMargin*v.Current }
 
-type storedModel struct {
-	Version int
-	Model   codec.Raw
-}
-
 // Encode returns the model as bytes; the same model gives the same bytes.
-func (m *Model) Encode() ([]byte, error) {
-	raw, err := codec.Marshal(m)
-	if err != nil {
-		return nil, err
-	}
-	return codec.Marshal(storedModel{modelVersion, raw})
-}
+func (m *Model) Encode() ([]byte, error) { return codec.MarshalVersion(modelVersion, m) }
 
 // Decode reads what Encode wrote, and refuses what is damaged or of an unknown version.
 func Decode(data []byte) (*Model, error) {
-	var stored storedModel
-	if err := codec.Unmarshal(data, &stored); err != nil {
-		return nil, fmt.Errorf("memory model is damaged: %w", err)
-	}
-	if stored.Version != modelVersion {
-		return nil, fmt.Errorf("memory model has format version %d; this build reads version %d", stored.Version, modelVersion)
-	}
 	var m Model
-	if err := codec.Unmarshal(stored.Model, &m); err != nil {
-		return nil, fmt.Errorf("memory model is damaged: %w", err)
+	if err := codec.UnmarshalVersion(data, modelVersion, &m); err != nil {
+		return nil, fmt.Errorf("reading the memory model: %w", err)
 	}
 	if err := m.check(); err != nil {
 		return nil, fmt.Errorf("memory model is damaged: %w", err)
@@ -78,17 +60,18 @@ func (m *Model) check() error {
 		return errors.New("it has no weights")
 	}
 	for _, anchor := range &m.Weights {
-		for _, output := range anchor {
-			for _, weight := range output {
-				if err := within("a weight", weight, -1000, 1000); err != nil {
-					return err
-				}
+		for _, weight := range anchor {
+			if err := within("a weight", weight, -1000, 1000); err != nil {
+				return err
 			}
 		}
 	}
 	for name, past := range m.Pasts {
 		if past == nil || past.Latest > periodOf(m.Through, Slot) {
 			return fmt.Errorf("the past of %q is missing or later than the model", name)
+		}
+		if err := past.check(); err != nil {
+			return fmt.Errorf("%q: %w", name, err)
 		}
 	}
 	return nil

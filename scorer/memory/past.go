@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"errors"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -14,9 +16,6 @@ const (
 	slotsPerBlock = 6
 	blocksPerDay  = slotsPerDay / slotsPerBlock
 	pastDays      = 15
-
-	// killGuess is how far above the limit a killed container is taken to have needed.
-	killGuess = 1.25
 )
 
 // level is a size on a logarithmic scale, in steps of 0.1%. Zero is unknown.
@@ -26,6 +25,8 @@ const (
 	levelsPerLog = 1024
 	leastBytes   = mebibyte
 )
+
+var leastLevel, mostLevel = levelOf(leastBytes), levelOf(killGuess * maxBytes)
 
 func levelOf(bytes float64) level {
 	return level(math.Ceil(levelsPerLog * math.Log(max(bytes, leastBytes))))
@@ -41,24 +42,24 @@ type Past struct {
 	Blocks [pastDays * blocksPerDay]level
 }
 
-// Observe records a sample that covers one step. One older than the latest
-// counts as the latest.
+// Observe records a sample that covers one step, unless it is too old to be remembered.
 func (p *Past) Observe(now Observation, step time.Duration) {
-	need, known := now.need()
-	if !known {
+	if !now.Known() {
 		return
 	}
-	if now.Killed {
-		need *= killGuess
+	last := periodOf(now.Time, Slot)
+	if last > p.Latest || p.empty() {
+		p.moveTo(last)
 	}
-	if slot := periodOf(now.Time, Slot); slot > p.Latest || p.empty() {
-		p.moveTo(slot)
-	}
-	l := levelOf(need)
+	l := levelOf(now.guess())
 	for back := range min(max(1, int64(step/Slot)), slotsPerDay) {
-		slot := p.Latest - back
-		raise(cell(p.Slots[:], slot), l)
-		raise(cell(p.Blocks[:], blockOf(slot)), l)
+		slot := last - back
+		if p.Latest-slot < slotsPerDay {
+			raise(cell(p.Slots[:], slot), l)
+		}
+		if blockOf(p.Latest)-blockOf(slot) < int64(len(p.Blocks)) {
+			raise(cell(p.Blocks[:], blockOf(slot)), l)
+		}
 	}
 }
 
@@ -87,15 +88,32 @@ func (p *Past) merge(other Past) {
 	}
 }
 
-// known returns how much time has a measurement, in whole blocks.
-func (p *Past) known() time.Duration {
-	var known time.Duration
+// covers reports whether that much time, in whole blocks, has a measurement.
+func (p *Past) covers(length time.Duration) bool {
 	for _, l := range &p.Blocks {
+		if length <= 0 {
+			break
+		}
 		if l > 0 {
-			known += slotsPerBlock * Slot
+			length -= slotsPerBlock * Slot
 		}
 	}
-	return known
+	return length <= 0
+}
+
+// check refuses a stored Past that Observe could not have made.
+func (p *Past) check() error {
+	if *p == (Past{}) {
+		return nil
+	}
+	sound := max(p.Latest, -p.Latest) < math.MaxUint32 && !p.empty() && *cell(p.Blocks[:], blockOf(p.Latest)) > 0
+	for _, levels := range [][]level{p.Slots[:], p.Blocks[:]} {
+		sound = sound && !slices.ContainsFunc(levels, func(l level) bool { return l > 0 && (l < leastLevel || l > mostLevel) })
+	}
+	if !sound {
+		return errors.New("its record of past peaks makes no sense")
+	}
+	return nil
 }
 
 // slotPeak returns the peak of the last n slots.
@@ -122,13 +140,20 @@ func forget(ring []level, from, through int64) {
 	}
 }
 
+// span returns the cells of the periods from to through, oldest first.
+func span(ring []level, from, through int64) [2][]level {
+	first, last := ringIndex(ring, from), ringIndex(ring, through)
+	if first <= last {
+		return [2][]level{ring[first : last+1]}
+	}
+	return [2][]level{ring[first:], ring[:last+1]}
+}
+
 func peakOf(ring []level, from, through int64) level {
 	var peak level
-	i := ringIndex(ring, from)
-	for range through - from + 1 {
-		peak = max(peak, ring[i])
-		if i++; i == len(ring) {
-			i = 0
+	for _, part := range span(ring, from, through) {
+		for _, l := range part {
+			peak = max(peak, l)
 		}
 	}
 	return peak

@@ -27,7 +27,7 @@ const (
 // Policy sizes one container of a workload. It is not safe for concurrent use.
 type Policy interface {
 	// Decide takes one observation a step. One that is not later than the last
-	// changes nothing, unless it reports a kill.
+	// changes nothing, unless it reports a kill, or is earlier and near the limit.
 	Decide(now Observation) Decision
 	// Warm observes the part of a history that is later than Through.
 	Warm(history History)
@@ -51,16 +51,29 @@ type Observation struct {
 	Killed bool    // out of memory: the need was at least Limit, and is otherwise unknown
 }
 
-// need returns the least that the container is known to have needed.
-func (o Observation) need() (bytes float64, known bool) {
-	known = o.Used >= 0 && o.Used <= maxBytes
-	if known {
-		bytes = o.Used
+// Known reports whether the observation says anything about the need.
+func (o Observation) Known() bool { return o.need() >= 0 }
+
+// need returns the least that the container is known to have needed, or -1.
+func (o Observation) need() float64 {
+	need := -1.0
+	if o.Used >= 0 && o.Used <= maxBytes {
+		need = o.Used
 	}
-	if o.Killed && o.Limit > 0 {
-		return max(bytes, o.Limit), true
+	if o.Killed && o.Limit > 0 && o.Limit <= maxBytes {
+		need = max(need, o.Limit)
 	}
-	return bytes, known
+	return need
+}
+
+// killGuess is how far above the limit a killed container is taken to have needed.
+const killGuess = 1.25
+
+func (o Observation) guess() float64 {
+	if o.Killed {
+		return killGuess * o.need()
+	}
+	return o.need()
 }
 
 // Reason says what settled a decision. The values appear in a resource's status.

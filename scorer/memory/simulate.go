@@ -110,7 +110,9 @@ func (s Simulation) advance(ctx context.Context, runs []*run, end func(*run) int
 	group.SetLimit(cmp.Or(s.Workers, runtime.GOMAXPROCS(0)))
 	for _, r := range runs {
 		group.Go(func() error {
-			for stop := end(r); r.next < stop; r.next++ {
+			stop := end(r)
+			r.warm(min(stop, r.Split))
+			for ; r.next < stop; r.next++ {
 				if r.next%1024 == 0 && ctx.Err() != nil {
 					break
 				}
@@ -181,6 +183,15 @@ func (r *run) stepsBefore(t time.Time) int {
 	return i
 }
 
+// warm shows the policy the history before step stop.
+func (r *run) warm(stop int) {
+	if r.next < stop {
+		copy(r.seen.Values[r.next:], r.Used.Values[r.next:stop])
+		r.policy.Warm(History{Used: r.Used.Slice(r.next, stop)})
+		r.next = stop
+	}
+}
+
 func (r *run) step() {
 	i, used := r.next, r.Used.Values[r.next]
 	if !series.Present(used) {
@@ -197,9 +208,6 @@ func (r *run) step() {
 	}
 	r.seen.Values[i] = now.Used
 	wish := r.policy.Decide(now)
-	if i < r.Split {
-		return
-	}
 	decided := Decision{Request: r.bound(wish.Request), Limit: r.bound(wish.Limit)}
 	if r.inForce.Limit > 0 && decided != r.inForce {
 		r.outcome.Changes++

@@ -23,10 +23,11 @@ type sizer struct {
 // learner is a rule that uses the pooled model.
 type learner interface {
 	use(model *Model)
+	// observe is decide without the decision, which is most of the work.
+	observe(now Observation)
 }
 
 type storedState struct {
-	Version int
 	Policy  string
 	Through time.Time
 	Last    Decision
@@ -49,12 +50,13 @@ func (s *sizer) Decide(now Observation) Decision {
 	if !(now.Limit > 0 && now.Limit <= maxBytes) {
 		now.Limit = 0
 	}
-	need, known := now.need()
-	if !known {
+	if !now.Known() {
 		return Decision{s.last.Request, s.last.Limit, ReasonNoMetrics}
 	}
+	need := now.need()
 	if !now.Time.After(s.through) {
-		if !now.Killed {
+		// A clock that was set back must not leave a growing container without room.
+		if pressed := now.Time.Before(s.through) && need*Headroom > s.last.Limit; !pressed && !now.Killed {
 			return s.last
 		}
 		now.Time = s.through
@@ -66,8 +68,17 @@ func (s *sizer) Decide(now Observation) Decision {
 }
 
 func (s *sizer) Warm(history History) {
-	for i := range history.Used.Values {
-		if now := history.At(i); now.Time.After(s.through) {
+	last := len(history.Used.Values) - 1
+	for last >= 0 && !history.At(last).Known() {
+		last--
+	}
+	l, learns := s.rule.(learner)
+	for i := range last + 1 {
+		switch now := history.At(i); {
+		case !now.Time.After(s.through):
+		case learns && i < last:
+			l.observe(now)
+		default:
 			s.Decide(now)
 		}
 	}
@@ -87,7 +98,7 @@ func (s *sizer) State() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return codec.Marshal(storedState{stateVersion, s.name, s.through.UTC(), s.last, raw})
+	return codec.MarshalVersion(stateVersion, storedState{s.name, s.through.UTC(), s.last, raw})
 }
 
 func (s *sizer) Restore(state []byte) error {
@@ -100,11 +111,8 @@ func (s *sizer) Restore(state []byte) error {
 
 func (s *sizer) restore(state []byte) error {
 	var stored storedState
-	if err := codec.Unmarshal(state, &stored); err != nil {
+	if err := codec.UnmarshalVersion(state, stateVersion, &stored); err != nil {
 		return err
-	}
-	if stored.Version != stateVersion {
-		return fmt.Errorf("format version %d is not known; this build reads version %d", stored.Version, stateVersion)
 	}
 	if stored.Policy != s.name {
 		return fmt.Errorf("it belongs to policy %q", stored.Policy)

@@ -2,37 +2,32 @@ package memory
 
 import "math"
 
-// Headroom is the least factor between the last hour's peak and the limit. The
-// model describes only what lies above it.
-const Headroom = 1.2
-
-// Each anchor has three outputs.
-const (
-	OutputOdds   = iota // log odds that the next peak is drawn from around it
-	OutputShift         // from the anchor to the middle of such peaks
-	OutputSpread        // log of how widely they scatter
-	outputsPerAnchor
-)
-
 // LeastSpread keeps a forecast from ever being certain.
 const LeastSpread = 0.03
 
+// Where an anchor's weights lie: a row of them for each of two sums over the
+// features, and a constant.
+const (
+	WeightsOdds   = 0            // log odds that the next peak is drawn from around the anchor
+	WeightsSpread = Features     // log of how widely such peaks scatter
+	WeightShift   = 2 * Features // from the anchor to their middle
+)
+
 // Weights turn a View's features into a Tail.
-type Weights [Anchors][outputsPerAnchor][Features]float64
+type Weights [Anchors][WeightShift + 1]float64
 
 // BuiltIn returns the weights used without a model, where training starts.
 func BuiltIn() Weights {
 	var w Weights
 	for a, prior := range [Anchors]struct{ odds, spread float64 }{
-		anchorHour:     {0.02, 0.12},
-		anchorDay:      {0.002, 0.08},
-		anchorTypical:  {0.002, 0.15},
-		anchorRecord:   {0.0002, 0.12},
-		anchorSameTime: {0.005, 0.08},
-		anchorWeekAgo:  {0.005, 0.08},
+		anchorHour:     {0.01, 0.12},
+		anchorDay:      {0.001, 0.08},
+		anchorTypical:  {0.001, 0.15},
+		anchorRecord:   {0.0001, 0.12},
+		anchorSameTime: {0.0025, 0.08},
 	} {
-		w[a][OutputOdds][0] = math.Log(prior.odds)
-		w[a][OutputSpread][0] = math.Log(prior.spread - LeastSpread)
+		w[a][WeightsOdds] = math.Log(prior.odds)
+		w[a][WeightsSpread] = math.Log(prior.spread - LeastSpread)
 	}
 	return w
 }
@@ -47,15 +42,14 @@ func (w *Weights) Tail(v *View) Tail {
 	var tail Tail
 	total := 1.0
 	for a := range tail {
-		var out [outputsPerAnchor]float64
-		for o := range out {
-			for f, x := range &v.Features {
-				out[o] += w[a][o][f] * x
-			}
+		var odds, spread float64
+		for f, x := range &v.Features {
+			odds += w[a][WeightsOdds+f] * x
+			spread += w[a][WeightsSpread+f] * x
 		}
-		tail[a].Share = math.Exp(min(out[OutputOdds], 20))
-		tail[a].Middle = v.Anchors[a] + out[OutputShift]
-		tail[a].Spread = LeastSpread + math.Exp(min(out[OutputSpread], 1))
+		tail[a].Share = math.Exp(min(odds, 20))
+		tail[a].Middle = v.Anchors[a] + w[a][WeightShift]
+		tail[a].Spread = LeastSpread + math.Exp(min(spread, 1))
 		total += tail[a].Share
 	}
 	for a := range tail {

@@ -12,8 +12,21 @@ const (
 	maxBatches   = 1500
 	maxEpochs    = 20
 	learningRate = 0.02
-	priorWeight  = 5 // pull towards the built-in weights, in units of log-likelihood
 )
+
+// stiffness is how hard a weight is pulled towards its built-in value, in units
+// of log-likelihood. With little history the model therefore stays near those.
+func stiffness(weight int) float64 {
+	switch {
+	case weight == memory.WeightsOdds:
+		return 2
+	case weight < memory.WeightsSpread:
+		return 5
+	case weight == memory.WeightsSpread:
+		return 10
+	}
+	return 50
+}
 
 // descend minimises the loss with Adam (Kingma and Ba, 2015), from the built-in weights.
 func descend(examples []*example, random *rand.Rand) memory.Weights {
@@ -29,13 +42,11 @@ func descend(examples []*example, random *rand.Rand) memory.Weights {
 		rate := learningRate * (1 - float64(batch)/float64(batches)) *
 			math.Sqrt(1-math.Pow(0.99, float64(batch+1))) / (1 - math.Pow(0.9, float64(batch+1)))
 		for a := range weights {
-			for o := range weights[a] {
-				for f, w := range weights[a][o] {
-					g := gradient[a][o][f]/batchSize + priorWeight*(w-prior[a][o][f])/float64(len(examples))
-					mean[a][o][f] += 0.1 * (g - mean[a][o][f])
-					square[a][o][f] += 0.01 * (g*g - square[a][o][f])
-					weights[a][o][f] -= rate * mean[a][o][f] / (math.Sqrt(square[a][o][f]) + 1e-8)
-				}
+			for i, w := range weights[a] {
+				g := gradient[a][i]/batchSize + stiffness(i)*(w-prior[a][i])/float64(len(examples))
+				mean[a][i] += 0.1 * (g - mean[a][i])
+				square[a][i] += 0.01 * (g*g - square[a][i])
+				weights[a][i] -= rate * mean[a][i] / (math.Sqrt(square[a][i]) + 1e-8)
 			}
 		}
 	}
@@ -51,8 +62,11 @@ func meanLoss(weights *memory.Weights, examples []*example) float64 {
 	return sum / max(1, count)
 }
 
-// peakWidth is how exactly a peak is taken to be known, on the log scale.
-const peakWidth = 0.02
+// On the log scale: how exactly a peak is taken to be known, and a size that none reaches.
+const (
+	peakWidth = 0.02
+	unreached = 1e3
+)
 
 // loss returns the weighted negative log-likelihood of the range that the peak
 // is known to lie in, and adds its derivatives to gradient unless that is nil.
@@ -60,9 +74,9 @@ func (e *example) loss(weights, gradient *memory.Weights) float64 {
 	// The likelihood is constant + Above(from) - Above(to).
 	constant, from, to := 0.0, e.peak, e.peak+peakWidth
 	if e.killed {
-		to = 1e3
-	} else if e.peak < threshold {
-		constant, from, to = 1, 1e3, threshold
+		from, to = max(e.peak, e.view.Floor), unreached
+	} else if e.peak < e.view.Floor {
+		constant, from, to = 1, unreached, e.view.Floor
 	}
 	tail := weights.Tail(&e.view)
 	var mass, byShift, bySpread [memory.Anchors]float64
@@ -80,10 +94,10 @@ func (e *example) loss(weights, gradient *memory.Weights) float64 {
 		for a, part := range tail {
 			scale := -e.weight * part.Share / likelihood
 			for f, x := range &e.view.Features {
-				gradient[a][memory.OutputOdds][f] += scale * (mass[a] - total) * x
-				gradient[a][memory.OutputShift][f] += scale * byShift[a] * x
-				gradient[a][memory.OutputSpread][f] += scale * bySpread[a] * x
+				gradient[a][memory.WeightsOdds+f] += scale * (mass[a] - total) * x
+				gradient[a][memory.WeightsSpread+f] += scale * bySpread[a] * x
 			}
+			gradient[a][memory.WeightShift] += scale * byShift[a]
 		}
 	}
 	return -e.weight * math.Log(likelihood)

@@ -1,22 +1,22 @@
 package memory
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/foresail-dev/foresail/scorer/memory"
-	"github.com/foresail-dev/foresail/scorer/series"
 )
 
 const (
 	maxExamples = 1 << 15
-	quietShare  = 1.0 / 32 // of the slots that stay within the headroom, kept at that much more weight
+	quietShare  = 1.0 / 16 // of the slots that stay below the floor, kept at that much more weight
 	heldShare   = 0.1      // of each history, at its end
 )
 
-var threshold = math.Log(memory.Headroom)
+var leastFloor = math.Log(memory.Headroom)
 
 // example is what was known before a slot, and the peak that followed.
 type example struct {
@@ -57,15 +57,15 @@ func (p *pool) read(history memory.History) (past *memory.Past, through time.Tim
 }
 
 // slots yields the peak of each slot that has a sample, at the time of its last one.
-func slots(history memory.History) func(func(memory.Observation) bool) {
+func slots(history memory.History) iter.Seq[memory.Observation] {
 	return func(yield func(memory.Observation) bool) {
 		var peak memory.Observation
 		var end time.Time
 		for i, used := range history.Used.Values {
-			if !series.Present(used) || used < 0 {
+			now := history.At(i)
+			if !now.Known() {
 				continue
 			}
-			now := history.At(i)
 			if now.Time.Before(end) {
 				peak = memory.Observation{Time: now.Time, Used: max(peak.Used, used), Killed: peak.Killed || now.Killed}
 				continue
@@ -82,20 +82,30 @@ func slots(history memory.History) func(func(memory.Observation) bool) {
 }
 
 func (p *pool) offer(past *memory.Past, next memory.Observation, step time.Duration, held bool) {
-	e := example{peak: math.Log(next.Used) - past.Base(), killed: next.Killed, held: held, weight: 1}
-	if e.killed {
-		e.peak = max(e.peak, threshold)
-	} else if e.peak < threshold {
-		e.weight = 1 / quietShare
-	}
-	if e.draw = p.random.Float64() * e.weight; e.draw >= p.share {
+	e := example{peak: math.Log(next.Used) - past.Base(), killed: next.Killed, held: held}
+	luck := p.random.Float64()
+	// The least floor settles most slots without the cost of a view.
+	if !e.drawn(luck, leastFloor, p.share) {
 		return
 	}
-	e.view = past.View(step, p.zone)
+	if e.view = past.View(step, p.zone); !e.drawn(luck, e.view.Floor, p.share) {
+		return
+	}
 	if p.examples = append(p.examples, e); len(p.examples) == maxExamples {
 		p.share *= 0.75
 		p.examples = slices.DeleteFunc(p.examples, func(e example) bool { return e.draw >= p.share })
 	}
+}
+
+// drawn weighs the example by whether it rose above the floor, and reports
+// whether it falls within the share.
+func (e *example) drawn(luck, floor, share float64) bool {
+	e.weight = 1
+	if e.peak < floor && !e.killed {
+		e.weight = 1 / quietShare
+	}
+	e.draw = luck * e.weight
+	return e.draw < share
 }
 
 func (p *pool) split() (train, held []*example) {
