@@ -20,11 +20,18 @@ import (
 
 // fitters gives each model's fitter with its default settings. A new model adds one line.
 var fitters = map[string]func() fitter{
+	"arima":    newARIMAFitter,
 	"auto":     newAutoFitter,
+	"bilstm":   newBiLSTMFitter,
 	"boost":    newBoostFitter,
+	"dglm":     newDGLMFitter,
+	"ensemble": newEnsembleFitter,
+	"forest":   newForestFitter,
 	"linear":   newLinearFitter,
+	"lstm":     newLSTMFitter,
 	"naive":    newNaiveFitter,
 	"seasonal": newSeasonalFitter,
+	"svr":      newSVRFitter,
 }
 
 const (
@@ -106,7 +113,7 @@ func Fit(ctx context.Context, history series.Frame, o Options) (*forecast.Traine
 	if least := max(MinSamples, 4*shape.Horizon); samples < least {
 		return nil, fmt.Errorf("%w: %d samples, and at least %d are needed", ErrTooShort, samples, least)
 	}
-	fitted := history.Target().Split(1 - min(heldOutShare, mostHeldOut/float64(samples)))
+	fitted := fittedSteps(history.Target())
 	work := job{history.Slice(0, fitted), shape, o.Seed, max(1, o.Workers), o.Peers}
 	train := func(f fitter) (*forecast.Trained, error) {
 		m, err := f.fit(ctx, work)
@@ -122,4 +129,9 @@ func Fit(ctx context.Context, history series.Frame, o Options) (*forecast.Traine
 		return auto.choose(ctx, train)
 	}
 	return train(f)
+}
+
+// fittedSteps returns how many steps come before those that are held out.
+func fittedSteps(s series.Series) int {
+	return s.Split(1 - min(heldOutShare, mostHeldOut/float64(s.Count())))
 }

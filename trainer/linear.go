@@ -3,38 +3,49 @@ package trainer
 import (
 	"context"
 	"flag"
-	"fmt"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/foresail-dev/foresail/scorer/model"
-	"github.com/foresail-dev/foresail/scorer/series"
 )
 
-type linearFitter struct{ window int }
+type linearFitter struct{ windows }
 
-func newLinearFitter() fitter { return &linearFitter{window: 12} }
-
-func (l *linearFitter) declare(set *flag.FlagSet) {
-	set.IntVar(&l.window, "window", l.window, "steps looked back, 1 to 512")
+func newLinearFitter() fitter {
+	return &linearFitter{windows{steps: 12, scaling: "zscore", examples: mostExamples}}
 }
 
-func (l *linearFitter) fit(_ context.Context, job job) (model.Model, error) {
-	if l.window < 1 || l.window > 512 {
-		return nil, fmt.Errorf("linear: window=%d is outside 1 to 512", l.window)
+func (l *linearFitter) declare(set *flag.FlagSet) {
+	l.windows.declare(set)
+	l.declareSignals(set)
+}
+
+func (l *linearFitter) fit(ctx context.Context, job job) (model.Model, error) {
+	fitted := &model.Linear{Windowing: l.windowing(job.history, l.signals)}
+	e, err := gather(&fitted.Windowing, job.history, 1, job.shape.Horizon, l.examples)
+	if err != nil {
+		return nil, err
 	}
-	values := job.history.Columns[0]
-	fitted := &model.Linear{}
-	row := make([]float64, l.window+1)
-	row[l.window] = 1
-	for h := 1; h <= job.shape.Horizon; h++ {
-		equations, window := newLeastSquares(len(row)), model.NewWindow(l.window)
-		for i, v := range values[:len(values)-h] {
-			window.Push(v)
-			if series.Present(v + values[i+h]) {
-				copy(row, window.Values())
-				equations.add(row, values[i+h], 1)
-			}
+	// Every step ahead has the same rows, so only the moments differ.
+	row := make([]float64, fitted.Width()+1)
+	row[len(row)-1] = 1
+	equations, moments := newLeastSquares(len(row)), make([][]float64, job.shape.Horizon)
+	for h := range moments {
+		moments[h] = make([]float64, len(row))
+	}
+	const rowsBetweenChecks = 4096
+	for n := 1; n <= e.count() && (n%rowsBetweenChecks != 0 || ctx.Err() == nil); n++ {
+		latest := e.count() - n
+		for i, v := range e.rows.Row(latest) {
+			row[i] = float64(v)
 		}
-		fitted.Weights = append(fitted.Weights, equations.solve(1e-9))
+		equations.add(row, 0, 1)
+		for h, target := range e.targets.Row(latest) {
+			floats.AddScaled(moments[h], float64(target), row)
+		}
+	}
+	for _, equations.moments = range moments {
+		fitted.Weights = append(fitted.Weights, equations.solve(1e-8))
 	}
 	return fitted, nil
 }

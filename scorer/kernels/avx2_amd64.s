@@ -25,5 +25,7 @@
 #define FORWARD ·forwardAVX2
 #define BACKWARD ·backwardAVX2
 #define EXP ·expAVX2
+#define SUMS ·sumsAVX2
+#define GAINS ·gainsAVX2
 
 #include "template_amd64.h"

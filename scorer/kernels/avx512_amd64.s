@@ -25,5 +25,7 @@
 #define FORWARD ·forwardAVX512
 #define BACKWARD ·backwardAVX512
 #define EXP ·expAVX512
+#define SUMS ·sumsAVX512
+#define GAINS ·gainsAVX512
 
 #include "template_amd64.h"

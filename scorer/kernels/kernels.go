@@ -19,9 +19,11 @@ type instructions struct {
 	cellForward  func(state, previous, hidden Matrix, relu bool)
 	cellBackward func(state, previous, carry Matrix, relu bool)
 	exp          func(values []float32)
+	maxSum       func(search) int
+	maxGain      func(search) int
 }
 
-var portable = instructions{"portable", multiplyGo, cellForwardGo, cellBackwardGo, expGo}
+var portable = instructions{"portable", multiplyGo, cellForwardGo, cellBackwardGo, expGo, maxSumGo, maxGainGo}
 
 // available lists what this processor can run, fastest first.
 var available = append(accelerated(), portable)

@@ -4,6 +4,7 @@ package kernels
 
 import (
 	"math"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 )
@@ -28,7 +29,7 @@ const (
 )
 
 func (n lanes) instructions(name string, exp func([]float32)) instructions {
-	return instructions{name, n.multiply, n.cellForward, n.cellBackward, exp}
+	return instructions{name, n.multiply, n.cellForward, n.cellBackward, exp, n.maxSum, n.maxGain}
 }
 
 // product is the argument of the tile and row routines. Strides are in bytes.
@@ -119,6 +120,39 @@ func (n lanes) cellBackward(state, previous, carry Matrix, relu bool) {
 	}
 }
 
+func (n lanes) maxSum(s search) int {
+	var tops wide
+	if n == avx512 {
+		sumsAVX512(&s, &tops)
+	} else {
+		sumsAVX2(&s, &tops)
+	}
+	return firstLargest(s.scores, tops[:n])
+}
+
+func (n lanes) maxGain(s search) int {
+	var tops wide
+	if n == avx512 {
+		gainsAVX512(&s, &tops)
+	} else {
+		gainsAVX2(&s, &tops)
+	}
+	return firstLargest(s.scores, tops[:n])
+}
+
+// firstLargest looks only in the lanes whose top is the largest.
+func firstLargest(scores, tops []float32) int {
+	largest, first := slices.Max(tops), len(scores)-1
+	for lane, top := range tops {
+		for i := lane; top == largest && i < first; i += len(tops) {
+			if scores[i] == largest {
+				first = i
+			}
+		}
+	}
+	return first
+}
+
 // wide is one number in every lane of the widest register.
 type wide [avx512]float32
 
@@ -137,6 +171,7 @@ type numbers struct {
 	t0, t2, t4, t6                            wide
 	expLow, expHigh, log2e, ln2Major, ln2Rest wide
 	e3, e4, e5, e6, e7                        wide // Taylor coefficients
+	lowest, leastDistance                     wide
 }
 
 // ln2Major has so few bits that its product with an exponent is exact.
@@ -149,6 +184,7 @@ var constants = &numbers{ //nolint:unused // read by the assembly
 	splat(tanh0), splat(tanh2), splat(tanh4), splat(tanh6),
 	splat(-expLimit), splat(expLimit), splat(math.Log2E), splat(ln2Major), splat(math.Ln2 - ln2Major),
 	splat(1.0 / 6), splat(1.0 / 24), splat(1.0 / 120), splat(1.0 / 720), splat(1.0 / 5040),
+	splat(-math.MaxFloat32), splat(LeastDistance),
 }
 
 //go:noescape
@@ -180,3 +216,15 @@ func expAVX2(values []float32)
 
 //go:noescape
 func expAVX512(values []float32)
+
+//go:noescape
+func sumsAVX2(s *search, tops *wide)
+
+//go:noescape
+func sumsAVX512(s *search, tops *wide)
+
+//go:noescape
+func gainsAVX2(s *search, tops *wide)
+
+//go:noescape
+func gainsAVX512(s *search, tops *wide)

@@ -285,3 +285,53 @@ next:
 	JNZ          next
 	VZEROUPPER
 	RET
+
+// AX is the offset at hand, V0 each lane's top score and V1 the factor.
+#define LOAD_SEARCH \
+	MOVQ         s+0(FP), DI              \
+	MOVQ         ·constants(SB), R8       \
+	MOVQ         search_scores(DI), DX    \
+	MOVQ         (search_scores+8)(DI), CX \
+	MOVQ         search_a(DI), SI         \
+	MOVQ         search_b(DI), BX         \
+	VBROADCASTSS search_factor(DI), V1    \
+	VMOVUPS      numbers_lowest(R8), V0   \
+	SHLQ         $2, CX                   \
+	XORQ         AX, AX
+
+// Keeps the scores in V2.
+#define NEXT_SCORES \
+	VMOVUPS V2, (DX)(AX*1) \
+	VMAXPS  V2, V0, V0     \
+	ADDQ    $BYTES, AX     \
+	CMPQ    AX, CX         \
+	JLT     next           \
+	MOVQ    tops+8(FP), DI \
+	VMOVUPS V0, (DI)       \
+	VZEROUPPER
+
+TEXT SUMS(SB), NOSPLIT, $0-16
+	LOAD_SEARCH
+
+next:
+	VMOVUPS (SI)(AX*1), V2
+	VADDPS  (BX)(AX*1), V2, V2
+	VMULPS  V1, V2, V2
+	NEXT_SCORES
+	RET
+
+TEXT GAINS(SB), NOSPLIT, $0-16
+	LOAD_SEARCH
+	MOVQ    search_kernel(DI), R9
+	VMOVUPS numbers_one(R8), V4
+
+next:
+	VSUBPS (SI)(AX*1), V1, V2
+	VSUBPS (BX)(AX*1), V2, V2
+	VMAXPS numbers_zero(R8), V2, V2
+	VMULPS V2, V2, V2
+	VSUBPS (R9)(AX*1), V4, V3
+	VMAXPS numbers_leastDistance(R8), V3, V3
+	VDIVPS V3, V2, V2
+	NEXT_SCORES
+	RET

@@ -9,10 +9,17 @@ import (
 
 // kinds makes an empty model of each stored kind. A new model adds one line.
 var kinds = map[string]func() Model{
+	"arima":    func() Model { return new(ARIMA) },
+	"bilstm":   func() Model { return new(Network) },
 	"boost":    func() Model { return new(Boost) },
+	"dglm":     func() Model { return new(DGLM) },
+	"ensemble": func() Model { return new(Ensemble) },
+	"forest":   func() Model { return new(Forest) },
 	"linear":   func() Model { return new(Linear) },
+	"lstm":     func() Model { return new(Network) },
 	"naive":    func() Model { return new(Naive) },
 	"seasonal": func() Model { return new(Seasonal) },
+	"svr":      func() Model { return new(SVR) },
 }
 
 // Any stores a model of any kind together with that kind's name.

@@ -1,22 +1,15 @@
 package model
 
-import (
-	"errors"
-	"time"
+import "errors"
 
-	"gonum.org/v1/gonum/floats"
-)
-
-// Linear predicts each step ahead as a weighted sum of the window.
+// Linear predicts each step ahead as a weighted sum of its row.
 type Linear struct {
-	Weights [][]float64 // for each step ahead: the window's, oldest first, then a constant
+	Windowing
+	Weights [][]float64 // for each step ahead: the row's, then a constant
 }
 
 // Name implements Model.
 func (*Linear) Name() string { return "linear" }
-
-// Lookback implements Model.
-func (l *Linear) Lookback() int { return len(l.Weights[0]) - 1 }
 
 // Validate implements Model.
 func (l *Linear) Validate(shape Shape) error {
@@ -24,26 +17,29 @@ func (l *Linear) Validate(shape Shape) error {
 		return errors.New("its weights do not match its horizon")
 	}
 	for _, weights := range l.Weights {
-		if len(weights) < 2 || len(weights) != len(l.Weights[0]) {
+		if len(weights) != l.Width()+1 || !finite(weights) {
 			return errors.New("its weights do not match its window")
 		}
 	}
-	return nil
+	return l.validate(shape)
 }
 
 // NewPredictor implements Model.
-func (l *Linear) NewPredictor(Shape) Predictor { return &linearPredictor{l, NewWindow(l.Lookback())} }
+func (l *Linear) NewPredictor(Shape) Predictor { return newWindowPredictor(l) }
 
-type linearPredictor struct {
-	*Linear
-	window *Window
-}
-
-func (p *linearPredictor) Observe(_ time.Time, row []float64) { p.window.Push(row[0]) }
-
-func (p *linearPredictor) Predict(means []float64) {
-	window := p.window.Values()
-	for h, weights := range p.Weights {
-		means[h] = floats.Dot(weights[:len(window)], window) + weights[len(window)]
+// NewFunction implements Windowed.
+func (l *Linear) NewFunction() Function {
+	row := make([]float32, l.Width())
+	return func(window, means []float64) {
+		l.Row(row, window)
+		scale := l.Scale(window, 0)
+		for h := range means {
+			weights := l.Weights[h]
+			sum := weights[len(row)]
+			for i, v := range row {
+				sum += weights[i] * float64(v)
+			}
+			means[h] = scale.Undo(sum)
+		}
 	}
 }

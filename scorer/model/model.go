@@ -33,10 +33,3 @@ type Predictor interface {
 	// Predict fills means with the expected values of the next Shape.Horizon steps.
 	Predict(means []float64)
 }
-
-// Contribution is the part of a prediction that one input accounts for.
-type Contribution struct {
-	Name   string  `json:"name"`
-	Value  float64 `json:"value"`
-	Effect float64 `json:"effect"`
-}

@@ -1,6 +1,10 @@
 package model
 
-import "github.com/foresail-dev/foresail/scorer/series"
+import (
+	"slices"
+
+	"github.com/foresail-dev/foresail/scorer/series"
+)
 
 // Window is the last values of one signal. A missing value repeats the one
 // before it, and the first value stands in for all before it.
@@ -10,8 +14,10 @@ type Window struct {
 	started bool
 }
 
-// NewWindow returns a window of size zeros.
-func NewWindow(size int) *Window { return &Window{doubled: make([]float64, 2*size)} }
+// NewWindow returns a window of size values, which are unseen until the first one comes.
+func NewWindow(size int, unseen float64) *Window {
+	return &Window{doubled: slices.Repeat([]float64{unseen}, 2*size)}
+}
 
 // Push appends v and drops the oldest value.
 func (w *Window) Push(v float64) {

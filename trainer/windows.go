@@ -1,0 +1,174 @@
+package trainer
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/foresail-dev/foresail/scorer/model"
+	"github.com/foresail-dev/foresail/scorer/series"
+	"github.com/foresail-dev/foresail/trainer/trees"
+)
+
+const (
+	leastExamples = 20
+	mostExamples  = 1_000_000
+	// mostValues bounds the memory of one workload's examples, however wide they are.
+	mostValues = 16 << 20
+)
+
+// resourceSignals are what a multivariate model can see beside the signal to
+// forecast. The first that it has is also a forest's second output.
+var resourceSignals = []series.Signal{series.Memory, series.CPU, series.NetworkIn, series.NetworkOut, series.DiskRead, series.DiskWrite}
+
+// windows is the settings that every window model has.
+type windows struct {
+	steps                 int
+	scaling               string
+	relative, candlestick bool
+	examples              int
+	signals               []series.Signal
+}
+
+func (w *windows) declare(set *flag.FlagSet) {
+	intSetting(set, &w.steps, "window", 1, model.MaxWindow, "steps looked back")
+	intSetting(set, &w.examples, "examples", leastExamples, mostExamples, "most windows trained on, spread evenly over the history")
+	choiceSetting(set, &w.scaling, "scaling", "how levels are scaled", "minmax", "zscore", "robust", "none")
+	set.BoolVar(&w.relative, "relative", w.relative, "work in changes from the last value")
+	set.BoolVar(&w.candlestick, "candlestick", w.candlestick, "add the window's first, last, lowest, highest and mean value")
+}
+
+func (w *windows) declareSignals(set *flag.FlagSet) {
+	listSetting(set, &w.signals, "signals", "further signals to see, where the history has them", resourceSignals...)
+}
+
+func (w *windows) furtherSignals() []series.Signal { return w.signals }
+
+// Signals returns what the model can use beside the signal to forecast. They
+// belong in the further columns of the history, where they are recorded.
+func (o Options) Signals() []series.Signal {
+	f, _ := o.fitter() // Check reports what is wrong
+	if multivariate, ok := f.(interface{ furtherSignals() []series.Signal }); ok {
+		return multivariate.furtherSignals()
+	}
+	return nil
+}
+
+// windowing returns how the model sees history, with those of signals that it mostly has.
+func (w *windows) windowing(history series.Frame, signals []series.Signal) model.Windowing {
+	view := model.Windowing{Steps: w.steps, Relative: w.relative, Candlestick: w.candlestick, Inputs: []model.Input{w.input(history, 0)}}
+	samples := history.Target().Count()
+	for _, wanted := range signals {
+		c := slices.IndexFunc(history.Signals, func(s series.Signal) bool { return s.Kind() == wanted.Kind() })
+		if c > 0 && 2*(series.Series{Values: history.Columns[c]}).Count() > samples {
+			view.Inputs = append(view.Inputs, w.input(history, c))
+		}
+	}
+	return view
+}
+
+func (w *windows) input(history series.Frame, column int) model.Input {
+	values := slices.DeleteFunc(slices.Clone(history.Columns[column]), func(v float64) bool { return !series.Present(v) })
+	mean, deviation := stat.PopMeanStdDev(values, nil)
+	move := floats.Distance(values[1:], values[:len(values)-1], 2) / math.Sqrt(float64(len(values)))
+	// A flat series has no spread, so its size stands in.
+	least := cmp.Or(1e-6*math.Abs(mean), 1e-6)
+	in := model.Input{Signal: history.Signals[column], Column: column, Span: 1, Mean: mean, Move: max(move, least)}
+	switch w.scaling {
+	case "minmax":
+		in.Offset = floats.Min(values)
+		in.Span = max(floats.Max(values)-in.Offset, least)
+	case "zscore":
+		in.Offset, in.Span = mean, max(deviation, least)
+	case "robust":
+		slices.Sort(values)
+		quantile := func(q float64) float64 { return stat.Quantile(q, stat.Empirical, values, nil) }
+		in.Offset, in.Span = quantile(0.5), max(cmp.Or(quantile(0.75)-quantile(0.25), deviation), least)
+	}
+	return in
+}
+
+// examples is rows and their targets, in order of time.
+type examples struct{ rows, targets trees.Matrix }
+
+func (e examples) count() int { return e.rows.Rows() }
+
+func (e examples) slice(from, to int) examples {
+	cut := func(m trees.Matrix) trees.Matrix {
+		return trees.Matrix{Columns: m.Columns, Values: m.Values[from*m.Columns : to*m.Columns]}
+	}
+	return examples{cut(e.rows), cut(e.targets)}
+}
+
+// gather returns at most limit examples. The targets of each are the next horizon
+// steps of each of the first outputs inputs.
+func gather(view *model.Windowing, history series.Frame, outputs, horizon, limit int) (examples, error) {
+	future := make([][]float64, outputs)
+	for i := range future {
+		future[i] = bridged(history.Columns[view.Inputs[i].Column], view.Steps)
+	}
+	origins := originsOf(history.Columns[0], future, horizon, view.Steps)
+	if len(origins) < leastExamples {
+		return examples{}, fmt.Errorf("%w: %d windows of %d steps are followed by %d more, and at least %d are needed",
+			ErrTooShort, len(origins), view.Steps, horizon, leastExamples)
+	}
+	count := min(len(origins), limit, mostValues/(view.Width()+outputs*horizon))
+	matrix := func(columns int) trees.Matrix {
+		return trees.Matrix{Columns: columns, Values: make([]float32, count*columns)}
+	}
+	e, follower, seen := examples{matrix(view.Width()), matrix(outputs * horizon)}, view.NewFollower(), 0
+	var observed []float64
+	for r := range count {
+		for origin := origins[(r+1)*len(origins)/count-1]; seen <= origin; seen++ {
+			observed = history.Row(seen, observed)
+			follower.Observe(history.Start, observed)
+		}
+		window, targets := follower.Values(), e.targets.Row(r)
+		view.Row(e.rows.Row(r), window)
+		for i, values := range future {
+			scale := view.Scale(window, i)
+			for h, v := range values[seen:][:horizon] {
+				targets[i*horizon+h] = scale.Apply(v)
+			}
+		}
+	}
+	return e, nil
+}
+
+// originsOf returns the samples that have a whole window behind them and every target ahead.
+func originsOf(values []float64, future [][]float64, horizon, window int) (origins []int) {
+	known := 0 // steps in a row, up to this one, that have every target
+	for i := range values {
+		known++
+		for _, targets := range future {
+			if !series.Present(targets[i]) {
+				known = 0
+			}
+		}
+		if origin := i - horizon; known >= horizon && origin >= window-1 && series.Present(values[origin]) {
+			origins = append(origins, origin)
+		}
+	}
+	return origins
+}
+
+// bridged returns values with straight lines across gaps of at most longest steps,
+// so that a gappy series still has targets. Inputs never see these.
+func bridged(values []float64, longest int) []float64 {
+	filled, last := slices.Clone(values), -1
+	for i, v := range values {
+		if !series.Present(v) {
+			continue
+		}
+		if gap := i - last - 1; last >= 0 && gap > 0 && gap <= longest {
+			floats.Span(filled[last:i+1], values[last], v)
+		}
+		last = i
+	}
+	return filled
+}
