@@ -9,8 +9,9 @@ profiles:
   - schedulerName: foresail-scheduler
     plugins:
       multiPoint:
-        # This weight lets no other score lift a node that would overflow above one that would not.
-        enabled: [{name: Foresail, weight: 17}]
+        # At 14, no other score can lift a node that would overflow above one that would not.
+        # Spreading by count gets half its usual weight, as it takes a small node for a large one.
+        enabled: [{name: Foresail, weight: 14}, {name: PodTopologySpread, weight: 1}]
         # Foresail binds in its place, and leaves the reason for its choice on the pod.
         disabled: [{name: DefaultBinder}]
       score:

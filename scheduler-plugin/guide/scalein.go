@@ -13,6 +13,7 @@ import (
 	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
@@ -52,6 +53,7 @@ func (g *Guide) BeforeScaleIn(ctx context.Context, w *hook.Workload) error {
 // deletionCosts chooses among the ready pods: a ReplicaSet removes the others first, whatever they cost.
 func (g *Guide) deletionCosts(ctx context.Context, w *hook.Workload) (map[string]string, error) {
 	view := g.board.View(time.Now())
+	use := func(pod *corev1.Pod) placement.Pod { return view.Pod(pod, nodes.Request(pod)) }
 	loads := map[string]*placement.Load{}
 	var names []string
 	var replicas []placement.Replica
@@ -62,14 +64,18 @@ func (g *Guide) deletionCosts(ctx context.Context, w *hook.Workload) (map[string
 			continue
 		}
 		if loads[node.Name] == nil {
-			residents, err := g.podsOn(ctx, node.Name)
+			pods, err := g.podsOn(ctx, node.Name)
 			if err != nil {
 				return nil, err
+			}
+			residents := make([]placement.Pod, len(pods))
+			for n, resident := range pods {
+				residents[n] = use(resident)
 			}
 			loads[node.Name] = view.Load(node, residents)
 		}
 		names = append(names, pod.Name)
-		replicas = append(replicas, placement.Replica{Pod: view.Pod(pod), Load: loads[node.Name], Zone: node.Labels[corev1.LabelTopologyZone]})
+		replicas = append(replicas, placement.Replica{Pod: use(pod), Load: loads[node.Name], Zone: node.Labels[corev1.LabelTopologyZone]})
 	}
 	order := placement.Removals(replicas, len(replicas)-w.Next)
 	costs := map[string]string{}

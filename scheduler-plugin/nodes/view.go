@@ -46,18 +46,13 @@ func (v *View) Speed(node *corev1.Node) float64 {
 }
 
 // Load sums the pods on a node.
-func (v *View) Load(node *corev1.Node, pods []*corev1.Pod) *placement.Load {
-	residents := make([]placement.Pod, len(pods))
-	for i, pod := range pods {
-		residents[i] = v.Pod(pod)
-	}
+func (v *View) Load(node *corev1.Node, residents []placement.Pod) *placement.Load {
 	return placement.NewLoad(placement.Node{Allocatable: resources(node.Status.Allocatable), Speed: v.Speed(node)}, residents)
 }
 
 // Pod returns what a pod is expected to use of each resource: its workload's
 // forecast, or else what it was measured to use, or else its request.
-func (v *View) Pod(pod *corev1.Pod) placement.Pod {
-	request := Request(pod)
+func (v *View) Pod(pod *corev1.Pod, request placement.Resources) placement.Pod {
 	level, measured := v.usage[pod.Spec.NodeName].Pods[UsageKey(pod)]
 	if !measured {
 		level = placement.PodUsage{CPU: placement.Requested(request.CPU), Memory: placement.Requested(request.Memory)}

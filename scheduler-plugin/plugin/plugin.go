@@ -68,7 +68,7 @@ func (p *Plugin) cycleOf(state fwk.CycleState, pod *corev1.Pod) *cycle {
 	if p.loads == nil || p.loads.view != view {
 		p.loads = &loads{view: view}
 	}
-	c := &cycle{loads: p.loads, pod: view.Pod(pod)}
+	c := &cycle{loads: p.loads, pod: view.Pod(pod, nodes.Request(pod))}
 	state.Write(cycleKey, c)
 	return c
 }
@@ -138,9 +138,11 @@ func (l *loads) of(node fwk.NodeInfo) *placement.Load {
 	if last, found := l.byNode.Load(name); found && last.(summed).generation == node.GetGeneration() {
 		return last.(summed).load
 	}
-	pods := make([]*corev1.Pod, len(node.GetPods()))
+	pods := make([]placement.Pod, len(node.GetPods()))
 	for i, info := range node.GetPods() {
-		pods[i] = info.GetPod()
+		// The scheduler has summed each pod's requests already, which is most of the work.
+		request := info.CalculateResource()
+		pods[i] = l.view.Pod(info.GetPod(), placement.Resources{CPU: float64(request.Non0CPU) / 1000, Memory: float64(request.Non0Mem)})
 	}
 	load := l.view.Load(node.Node(), pods)
 	l.byNode.Store(name, summed{node.GetGeneration(), load})

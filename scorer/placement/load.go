@@ -14,6 +14,11 @@ const requestDeviation = 0.25
 // Resources is an amount of CPU in cores and of memory in bytes.
 type Resources struct{ CPU, Memory float64 }
 
+// Plus returns r with other added that many times.
+func (r Resources) Plus(other Resources, times float64) Resources {
+	return Resources{r.CPU + times*other.CPU, r.Memory + times*other.Memory}
+}
+
 // Node is what scoring needs to know of a node.
 type Node struct {
 	Allocatable Resources

@@ -33,13 +33,13 @@ const (
 )
 
 const (
-	// pointsPerDoubling is what a node loses when the pod costs twice as much there.
-	pointsPerDoubling = 10
+	// pointsPerDoubling is what a node loses when the pod costs twice as much there. It is
+	// low enough for a user's preferred affinity to prevail, unless that is many times riskier.
+	pointsPerDoubling = 5
 	// negligibleCost keeps risks too small to matter from outvoting the scheduler's other preferences.
 	negligibleCost = 1e-5
 
-	topScore = 100
-	// leastInTopTier leaves a gap to the lower tiers that other plugins' scores do not close.
+	topScore       = 100
 	leastInTopTier = 60
 	lowerTierScore = 10
 )
