@@ -85,6 +85,28 @@ func (b *Bus) announce(ctx context.Context, kv jetstream.KeyValue, store jetstre
 	return true, err
 }
 
+// Withdraw takes a slot's model off the bus.
+func (b *Bus) Withdraw(ctx context.Context, ref registry.Ref) error {
+	err := b.pointers.use(ctx, func(kv jetstream.KeyValue) error {
+		return b.payloads.use(ctx, func(store jetstream.ObjectStore) error {
+			entry, err := kv.Get(ctx, b.key(ref.String()))
+			if errors.Is(err, jetstream.ErrKeyNotFound) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if p, err := registry.DecodePointer(entry.Value()); err == nil && p.Ref == ref {
+				b.discard(ctx, store, payloadName(p))
+			}
+			return kv.Purge(ctx, entry.Key())
+		})
+	})
+	if err != nil {
+		return fmt.Errorf("removing %s from %s: %w", ref, b, err)
+	}
+	return nil
+}
+
 // upload sends a payload unless it is there.
 func upload(ctx context.Context, store jetstream.ObjectStore, models *registry.Registry, p registry.Pointer) (bool, error) {
 	if _, err := store.GetInfo(ctx, payloadName(p)); !errors.Is(err, jetstream.ErrObjectNotFound) {

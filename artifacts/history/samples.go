@@ -96,9 +96,10 @@ func (s Samples) byDay() map[day]Samples {
 	return days
 }
 
-// without returns the samples of s that stored lacks or has another value for. Both must be tidy.
-func (s Samples) without(stored Samples) Samples {
-	changed := Samples{}
+// without returns the samples of s that stored lacks or has another value for,
+// and whether there are any of the second sort. Both must be tidy.
+func (s Samples) without(stored Samples) (changed Samples, corrects bool) {
+	changed = Samples{}
 	for signal, samples := range s {
 		old := stored[signal]
 		for _, sample := range samples {
@@ -107,10 +108,11 @@ func (s Samples) without(stored Samples) Samples {
 			}
 			if len(old) == 0 || old[0] != sample {
 				changed[signal] = append(changed[signal], sample)
+				corrects = corrects || len(old) > 0 && old[0].UnixMilli == sample.UnixMilli
 			}
 		}
 	}
-	return changed
+	return changed, corrects
 }
 
 // tidy drops missing values and sorts, in place. Of samples with one time it keeps the last.

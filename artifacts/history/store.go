@@ -17,8 +17,13 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/workload"
 )
 
-// crowded is how many parts a day may have before the next writer merges them.
-const crowded = 32
+const (
+	// crowded is how many parts a day may have before the next writer merges them.
+	crowded = 32
+	// correctionLead is how many generations a write that changes stored values
+	// skips. Else a merge of the old values with a concurrent append could outrank it.
+	correctionLead = 100
+)
 
 // Store is the history in one bucket. It is safe for concurrent use.
 type Store struct{ bucket bucket.Bucket }
@@ -37,6 +42,7 @@ func (s *Store) Write(ctx context.Context, key workload.Key, samples Samples) (i
 	days, written := samples.byDay(), 0
 	var stored listing
 	var changes map[day]Samples
+	lead := 1
 	err := s.withListing(ctx, key, func(l listing) error {
 		stored, changes, written = l, map[day]Samples{}, 0
 		for d, samples := range days {
@@ -44,9 +50,13 @@ func (s *Store) Write(ctx context.Context, key workload.Key, samples Samples) (i
 			if err != nil {
 				return err
 			}
-			if changed := samples.without(old.samples); len(changed) > 0 {
+			changed, corrects := samples.without(old.samples)
+			if len(changed) > 0 {
 				changes[d] = changed
 				written += changed.Count()
+			}
+			if corrects {
+				lead = correctionLead
 			}
 		}
 		return nil
@@ -54,7 +64,7 @@ func (s *Store) Write(ctx context.Context, key workload.Key, samples Samples) (i
 	if err != nil {
 		return 0, err
 	}
-	return written, s.add(ctx, key, stored, changes, 1)
+	return written, s.add(ctx, key, stored, changes, lead, 1)
 }
 
 // Append stores samples without reading what is there, which suits a recorder.
@@ -66,11 +76,12 @@ func (s *Store) Append(ctx context.Context, key workload.Key, samples Samples) e
 	if err != nil {
 		return err
 	}
-	return s.add(ctx, key, stored, samples.byDay(), crowded)
+	return s.add(ctx, key, stored, samples.byDay(), 1, crowded)
 }
 
-// add writes one part for each day, and merges those days that then have more than mostParts.
-func (s *Store) add(ctx context.Context, key workload.Key, stored listing, days map[day]Samples, mostParts int) error {
+// add writes one part for each day, lead generations above what is stored, and
+// compacts if a day then has more than mostParts.
+func (s *Store) add(ctx context.Context, key workload.Key, stored listing, days map[day]Samples, lead, mostParts int) error {
 	// All are encoded first, so that input that is refused stores nothing.
 	files := make(map[day][]byte, len(days))
 	for d, samples := range days {
@@ -82,7 +93,7 @@ func (s *Store) add(ctx context.Context, key workload.Key, stored listing, days 
 	merge := false
 	for _, d := range slices.Sorted(maps.Keys(files)) {
 		parts := stored.find(d)
-		if err := s.putPart(ctx, key, d, rank{generation: parts.top().generation + 1}, files[d]); err != nil {
+		if err := s.putPart(ctx, key, d, rank{generation: parts.top().generation + lead}, files[d]); err != nil {
 			return err
 		}
 		merge = merge || len(parts) >= mostParts

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/foresail-dev/foresail/artifacts/bucket"
@@ -46,10 +47,15 @@ func (s *Store) Maintain(ctx context.Context, key workload.Key, keepDays int) (f
 	return days.fingerprint(), err
 }
 
-// Fingerprint returns a value that changes whenever a workload's history does.
-func (s *Store) Fingerprint(ctx context.Context, key workload.Key) (string, error) {
+// Expire deletes all of a workload's history if nothing was stored in the last
+// keepDays, and reports whether there is none now.
+func (s *Store) Expire(ctx context.Context, key workload.Key, keepDays int) (bool, error) {
 	days, err := s.list(ctx, key)
-	return days.fingerprint(), err
+	all := slices.Concat(days...)
+	if err != nil || !all.storedBefore(time.Now().AddDate(0, 0, -keepDays)) {
+		return false, err
+	}
+	return true, s.delete(ctx, all)
 }
 
 // fingerprint leaves out the ranks, which can differ for the same content.

@@ -87,11 +87,14 @@ func (r *Registry) Heads(ctx context.Context, site string) (map[Ref]string, erro
 	if err := workload.ValidateLabel("site", site); err != nil {
 		return nil, err
 	}
-	folder := site + "/" + liveArea + "/"
+	return r.heads(ctx, site, site+"/"+liveArea+"/")
+}
+
+func (r *Registry) heads(ctx context.Context, site, folder string) (map[Ref]string, error) {
 	pointers, err := onlyPointers(r.bucket.List(ctx, folder))
 	heads := map[Ref]string{}
 	for _, object := range pointers {
-		if ref, err := ParseRef(site, path.Dir(strings.TrimPrefix(object.Key, folder))); err == nil {
+		if ref, err := ParseRef(site, path.Dir(strings.TrimPrefix(object.Key, site+"/"+liveArea+"/"))); err == nil {
 			heads[ref] = strings.TrimSuffix(path.Base(object.Key), recordSuffix)
 		}
 	}
@@ -131,17 +134,18 @@ func (r *Registry) Unpin(ctx context.Context, ref Ref) (Pointer, error) {
 	return r.override(ctx, live.Version, false)
 }
 
-// Rollback pins the newest promoted version that is older than the live one.
+// Rollback pins the newest sound, promoted version that is older than the live one.
 func (r *Registry) Rollback(ctx context.Context, ref Ref) (Pointer, error) {
 	live, err := r.Live(ctx, ref)
-	if err != nil {
-		return Pointer{}, err
+	for v := live.Version; err == nil; {
+		if v, err = r.previous(ctx, v); err != nil {
+			break
+		}
+		if p, err := r.Pin(ctx, v); !errors.Is(err, bucket.ErrDamaged) {
+			return p, err
+		}
 	}
-	previous, err := r.previous(ctx, live.Version)
-	if err != nil {
-		return Pointer{}, err
-	}
-	return r.Pin(ctx, previous)
+	return Pointer{}, err
 }
 
 func (r *Registry) previous(ctx context.Context, live Version) (Version, error) {

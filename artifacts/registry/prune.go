@@ -3,11 +3,13 @@ package registry
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/foresail-dev/foresail/artifacts/bucket"
+	"github.com/foresail-dev/foresail/artifacts/workload"
 )
 
 // Prune deletes a slot's old versions, and what killed writers left among them.
@@ -34,6 +36,29 @@ func (r *Registry) Prune(ctx context.Context, ref Ref, keep int) error {
 			continue
 		}
 		if err := r.bucket.Delete(ctx, object.Key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Slots returns those of a workload that have a live version.
+func (r *Registry) Slots(ctx context.Context, key workload.Key) ([]Ref, error) {
+	heads, err := r.heads(ctx, key.Site, key.Folder(liveArea))
+	return slices.Collect(maps.Keys(heads)), err
+}
+
+// Remove deletes all that the registry holds for a workload, pointers first.
+func (r *Registry) Remove(ctx context.Context, key workload.Key) error {
+	if err := key.Validate(); err != nil {
+		return err
+	}
+	for _, area := range []string{receiptArea, liveArea, versionArea} {
+		objects, err := r.bucket.List(ctx, key.Folder(area))
+		for ; err == nil && len(objects) > 0; objects = objects[1:] {
+			err = r.bucket.Delete(ctx, objects[0].Key)
+		}
+		if err != nil {
 			return err
 		}
 	}

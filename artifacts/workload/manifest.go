@@ -143,6 +143,11 @@ func ReadManifest(ctx context.Context, b bucket.Bucket, key Key) (Manifest, erro
 	return m, nil
 }
 
+// DeleteManifest makes a workload unknown.
+func DeleteManifest(ctx context.Context, b bucket.Bucket, key Key) error {
+	return b.Delete(ctx, key.Folder(manifestArea)+manifestFile)
+}
+
 // List returns the workloads of a site that have a manifest, by namespace and name.
 func List(ctx context.Context, b bucket.Bucket, site string) ([]Key, error) {
 	if err := ValidateLabel("site", site); err != nil {

@@ -43,27 +43,18 @@ func (r *run) days(m workload.Manifest) int {
 	return series.Steps(min(max(defaultPeriod, leastSteps*step), mostSteps*min(step, time.Hour)), season.Day) + 1
 }
 
-// maintain compacts a workload's history, deletes no day that training reads, and returns its fingerprint.
-func (r *run) maintain(ctx context.Context, key workload.Key, m workload.Manifest) (string, error) {
-	keep := 0
-	if r.KeepDays > 0 {
-		keep = max(r.KeepDays, r.days(m))
-	}
-	return r.history.Maintain(ctx, key, keep)
-}
-
 func (v *visit) workloadTask(ctx context.Context) (*task, error) {
 	manifest, err := workload.ReadManifest(ctx, v.Bucket, v.owner)
 	if err != nil {
 		return nil, err
 	}
+	if manifest.Retired {
+		v.result.Outcome = Retired
+		return nil, v.expire(ctx)
+	}
 	fingerprint, err := v.maintain(ctx, v.owner, manifest)
 	if err != nil {
 		return nil, err
-	}
-	if manifest.Retired {
-		v.result.Outcome = Retired
-		return nil, nil
 	}
 	w := &subject{Key: v.owner, Manifest: manifest}
 	if w.zone, err = time.LoadLocation(w.Zone); err != nil {

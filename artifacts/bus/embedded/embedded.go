@@ -72,7 +72,7 @@ func (c Config) listenOn(options *server.Options) error {
 	if options.Host = host; options.Port == 0 {
 		options.Port = server.RANDOM_PORT
 	}
-	if open := c.Token == "" && c.Password == ""; open && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if open := c.Token == "" && (c.User == "" || c.Password == ""); open && host != "localhost" && !net.ParseIP(host).IsLoopback() {
 		return errors.New("anyone could publish models: set FORESAIL_NATS_TOKEN, or listen on 127.0.0.1")
 	}
 	return nil
