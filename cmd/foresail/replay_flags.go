@@ -14,6 +14,7 @@ import (
 
 	"github.com/foresail-dev/foresail/pipelines/convert"
 	"github.com/foresail-dev/foresail/pipelines/replay"
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scorer/memory"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/scorer/settings"
@@ -75,6 +76,7 @@ func (f *replayFlags) settle(cmd *cobra.Command) (replay.Options, error) {
 	if o.Memory.Limit > 0 && len(o.Manifests.VPAs) == 0 {
 		o.Memory.Baseline = "static"
 	}
+	o.Memory.Container = f.in.signal.Container()
 	o.AlsoMemory = f.policies == nil || o.Memory.Limit > 0 || len(o.Manifests.VPAs) > 0
 	if err := f.choose(&o); err != nil {
 		return o, err
@@ -108,6 +110,17 @@ func (f *replayFlags) choose(o *replay.Options) error {
 	}
 	own.Settings, other.Settings, o.Training.Settings = all, maps.Clone(all), all[o.Training.Model]
 	maps.DeleteFunc(other.Settings, func(owner string, _ settings.Text) bool { return slices.Contains(known, owner) })
+	return nil
+}
+
+// measuredLoad returns the load as a PredictiveScaler states it, if that is not the default.
+func (f *replayFlags) measuredLoad() *v1alpha1.Load {
+	switch target := f.in.target; {
+	case target.Query != "":
+		return &v1alpha1.Load{Query: target.Query}
+	case target.Ingress.Preset != "":
+		return &v1alpha1.Load{Preset: target.Ingress.Preset, Service: target.Ingress.Service}
+	}
 	return nil
 }
 

@@ -60,6 +60,9 @@ func Compare(ctx context.Context, workloads []ingest.Workload, o Options) ([]Com
 	comparisons := make([]Comparison, len(workloads))
 	for i, w := range workloads {
 		c := &comparisons[i]
+		if w.Namespace != "" && len(workloads) > 1 {
+			w.Name = w.Namespace + "/" + w.Name
+		}
 		c.Workload = w.Name
 		if o.Pool {
 			o.Training.Peers = peers(workloads, i)

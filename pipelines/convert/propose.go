@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -35,11 +36,7 @@ func (e Existing) Propose(namespace, name string, spec v1alpha1.PredictiveScaler
 	}
 	if e.VPA != nil {
 		adopt("VPA", e.VPA.Autoscaler)
-		memory := e.VPA.Memory
-		if replayed := spec.Memory; replayed != nil {
-			memory.Policy, memory.Min, memory.Max = replayed.Policy, cmp.Or(memory.Min, replayed.Min), cmp.Or(memory.Max, replayed.Max)
-		}
-		spec.Memory = &memory
+		spec.Memory = overlay(e.VPA.Memory, spec.Memory)
 	}
 	if e.HPA != nil {
 		adopt("HPA", e.HPA.Autoscaler)
@@ -55,6 +52,28 @@ func (e Existing) Propose(namespace, name string, spec v1alpha1.PredictiveScaler
 	})
 	p.YAML = string(text)
 	return p, err
+}
+
+// overlay lays the bounds that were replayed over a VPA's. Those of an unnamed
+// container belong to the one that VPA.Bounds took it for.
+func overlay(memory v1alpha1.MemorySpec, replayed *v1alpha1.MemorySpec) *v1alpha1.MemorySpec {
+	if replayed == nil {
+		return &memory
+	}
+	rule := v1alpha1.ContainerRule{Name: onlySized(memory), MemoryBounds: replayed.MemoryBounds}
+	if len(replayed.Containers) > 0 {
+		rule = replayed.Containers[0]
+	}
+	memory.Policy, memory.Containers = replayed.Policy, slices.Clone(memory.Containers)
+	switch i := slices.IndexFunc(memory.Containers, func(c v1alpha1.ContainerRule) bool { return c.Name == rule.Name }); {
+	case i >= 0:
+		memory.Containers[i].MemoryBounds = rule.MemoryBounds
+	case rule.Name == "":
+		memory.MemoryBounds = rule.MemoryBounds
+	default:
+		memory.Containers = append(memory.Containers, rule)
+	}
+	return &memory
 }
 
 // Replicas returns the bounds as a PredictiveScaler states them.

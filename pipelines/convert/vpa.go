@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -103,12 +104,16 @@ func memoryOf(resources corev1.ResourceList) *resource.Quantity {
 // Bounds returns the least and most bytes for a container, or zero for none.
 // With no name, it is the only one that the VPA names and sizes.
 func (v *VPA) Bounds(container string) (least, most float64) {
-	sized := slices.DeleteFunc(slices.Clone(v.Memory.Containers), func(c v1alpha1.ContainerRule) bool { return c.Skip })
-	if container == "" && len(sized) == 1 {
-		container = sized[0].Name
-	}
-	rule := v.Memory.Rule(container)
+	rule := v.Memory.Rule(cmp.Or(container, onlySized(v.Memory)))
 	return bytesOf(rule.Min), bytesOf(rule.Max)
+}
+
+func onlySized(memory v1alpha1.MemorySpec) (container string) {
+	sized := slices.DeleteFunc(slices.Clone(memory.Containers), func(c v1alpha1.ContainerRule) bool { return c.Skip })
+	if len(sized) != 1 {
+		return ""
+	}
+	return sized[0].Name
 }
 
 func bytesOf(quantity *resource.Quantity) float64 {

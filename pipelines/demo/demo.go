@@ -96,7 +96,7 @@ func (j *job) run(ctx context.Context, trained int) (*report.Replay, error) {
 	if err := j.importThrough(ctx, j.history.Len()); err != nil {
 		return nil, err
 	}
-	return report.NewReplay(results, options)
+	return report.NewReplay(results, options, nil)
 }
 
 func (j *job) importThrough(ctx context.Context, steps int) error {
@@ -124,12 +124,16 @@ func (j *job) subscribe(ctx context.Context) (replay.Options, error) {
 
 	// The first memory model serves throughout: later ones are trained on usage
 	// that a container killed in the replay would never have reported.
-	_, payload, unavailable := j.receive(ctx, pool)
-	o.Memory.Fit = func(context.Context, iter.Seq[memory.History]) (*memory.Model, error) {
-		if errors.Is(unavailable, trainer.ErrTooShort) {
-			return nil, memory.ErrTooShort
-		} else if unavailable != nil {
-			return nil, unavailable
+	pooled, payload, err := j.receive(ctx, pool)
+	none := errors.Is(err, trainer.ErrTooShort)
+	if err != nil && !none {
+		return o, err
+	}
+	o.Memory.Fit = func(_ context.Context, known iter.Seq[memory.History]) (*memory.Model, error) {
+		for history := range known {
+			if none || pooled.Through.After(history.Used.End()) { // memory may have a shorter training part than load
+				return nil, memory.ErrTooShort
+			}
 		}
 		return memory.Decode(payload)
 	}

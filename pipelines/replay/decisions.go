@@ -11,7 +11,7 @@ import (
 
 // WriteReplicas writes, as CSV, the count that each of policies decided after each test sample.
 func WriteReplicas(w io.Writer, results []Result, policies []string) error {
-	out := sheet.NewWriter(w, "workload", "policy", "timestamp", "replicas")
+	out := sheet.NewWriter(w, "workload", "policy", "timestamp", "replicas", "namespace")
 	for _, r := range results {
 		if r.Replicas == nil {
 			continue
@@ -20,7 +20,7 @@ func WriteReplicas(w io.Writer, results []Result, policies []string) error {
 		for _, run := range r.Replicas.Runs {
 			for i, at := range times {
 				if at != "" && slices.Contains(policies, run.Policy) {
-					out.Row(sheet.Text(r.Name), run.Policy, at, strconv.Itoa(run.Asked[i]))
+					out.Row(sheet.Text(r.Name), run.Policy, at, strconv.Itoa(run.Asked[i]), sheet.Text(r.Namespace))
 				}
 			}
 		}
@@ -30,7 +30,7 @@ func WriteReplicas(w io.Writer, results []Result, policies []string) error {
 
 // WriteMemory is WriteReplicas for memory.
 func WriteMemory(w io.Writer, results []Result, policies []string) error {
-	out := sheet.NewWriter(w, "workload", "policy", "timestamp", "memory_limit_bytes", "memory_request_bytes")
+	out := sheet.NewWriter(w, "workload", "policy", "timestamp", "memory_limit_bytes", "memory_request_bytes", "namespace")
 	for _, r := range results {
 		if r.Memory == nil {
 			continue
@@ -39,7 +39,7 @@ func WriteMemory(w io.Writer, results []Result, policies []string) error {
 		for _, run := range r.Memory.Runs {
 			for i, at := range times {
 				if at != "" && slices.Contains(policies, run.Policy) {
-					out.Row(sheet.Text(r.Name), run.Policy, at, sheet.Number(run.Limit[i]), sheet.Number(run.Request[i]))
+					out.Row(sheet.Text(r.Name), run.Policy, at, sheet.Number(run.Limit[i]), sheet.Number(run.Request[i]), sheet.Text(r.Namespace))
 				}
 			}
 		}

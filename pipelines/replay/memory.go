@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 
@@ -31,8 +32,9 @@ var (
 // MemoryOptions says how to replay memory limits. Start from DefaultMemoryOptions.
 type MemoryOptions struct {
 	Choice
-	Limit    float64 // bytes, in force today; zero if unknown
-	Min, Max float64 // bytes; zero for no bound
+	Container string  // which to replay; empty takes the one that used most in the training part
+	Limit     float64 // bytes, in force today; zero if unknown
+	Min, Max  float64 // bytes; zero for no bound
 	// Fit, if set, stands in for fitting the pooled model in this process.
 	Fit func(context.Context, iter.Seq[memory.History]) (*memory.Model, error)
 }
@@ -52,13 +54,29 @@ func (o MemoryOptions) check() error {
 	return o.Choice.check(memory.Policies())
 }
 
+// column returns where the memory to replay is in history, or -1.
+func (o MemoryOptions) column(history series.Frame, trainFraction float64) int {
+	found, most := -1, math.Inf(-1)
+	for c, signal := range history.Signals {
+		if signal.Kind() != series.Memory || o.Container != "" && signal.Container() != o.Container {
+			continue
+		}
+		used := series.Series{Values: history.Columns[c]}
+		if level := peak(used.Slice(0, used.Split(trainFraction))); level > most {
+			found, most = c, level
+		}
+	}
+	return found
+}
+
 // Memory is the result for one workload's fullest pod, or the sum of several.
 type Memory struct {
-	Period   `json:",omitzero"`
-	Baseline string  `json:"baseline"`
-	Min      float64 `json:"minBytes,omitempty"`
-	Max      float64 `json:"maxBytes,omitempty"`
-	MeanUsed float64 `json:"meanUsedBytes"`
+	*Period           // nil in a sum
+	Container string  `json:"container,omitempty"`
+	Baseline  string  `json:"baseline"`
+	Min       float64 `json:"minBytes,omitempty"`
+	Max       float64 `json:"maxBytes,omitempty"`
+	MeanUsed  float64 `json:"meanUsedBytes"`
 	// Runs are in the order asked for, or best first once they have been compared.
 	Runs   []MemoryRun   `json:"policies"`
 	Curves *MemoryCurves `json:"curves,omitempty"`
@@ -117,13 +135,13 @@ type memoryJob struct {
 }
 
 // add returns the result that run fills in.
-func (j *memoryJob) add(name string, used series.Series, least, most float64) (*Memory, error) {
+func (j *memoryJob) add(name, container string, used series.Series, least, most float64) (*Memory, error) {
 	_, test, err := j.training.Split(used)
 	if err != nil {
 		return nil, err
 	}
 	part := used.Slice(test, len(used.Values))
-	result := &Memory{Period: newPeriod(used.Start, part), Baseline: j.Baseline, Min: least, Max: most, Used: part}
+	result := &Memory{Period: new(newPeriod(used.Start, part)), Container: container, Baseline: j.Baseline, Min: least, Max: most, Used: part}
 	j.workloads = append(j.workloads, memory.Workload{Name: name, Used: used, Split: test, Limit: j.Limit, Min: least, Max: most})
 	j.results = append(j.results, result)
 	return result, nil

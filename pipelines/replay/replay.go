@@ -114,23 +114,27 @@ func newResults(workloads []ingest.Workload, manifests convert.Manifests) ([]Res
 
 // start replays a workload's replicas, and adds its memory to those to be replayed together.
 func (o Options) start(ctx context.Context, r *Result, history series.Frame, pool *memoryJob) (err error) {
-	column := slices.IndexFunc(history.Signals, func(s series.Signal) bool { return s.Kind() == series.Memory })
-	if column != 0 {
+	hasLoad := history.Signals[0].Kind() != series.Memory
+	if hasLoad {
 		o.Replicas = o.Replicas.adopt(r.Existing.HPA)
 		if r.Replicas, err = runReplicas(ctx, r.Name, history, o); err != nil {
 			return err
 		}
 	}
-	if column < 0 || column > 0 && !o.AlsoMemory {
+	column := o.Memory.column(history, o.Training.TrainFraction)
+	if column < 0 || hasLoad && !o.AlsoMemory {
 		return nil
 	}
-	least, most := o.Memory.Min, o.Memory.Max
+	container, least, most := history.Signals[column].Container(), o.Memory.Min, o.Memory.Max
 	if vpa := r.Existing.VPA; vpa != nil {
-		allowedLeast, allowedMost := vpa.Bounds(history.Signals[column].Container())
+		allowedLeast, allowedMost := vpa.Bounds(container)
 		least, most = cmp.Or(least, allowedLeast), cmp.Or(most, allowedMost)
+		if most > 0 && least > most {
+			return fmt.Errorf("with the VPA's bounds, the least memory, %s, is above the most, %s", convert.Mebibytes(least), convert.Mebibytes(most))
+		}
 	}
-	r.Memory, err = pool.add(r.Name, series.Series{Grid: history.Grid, Values: history.Columns[column]}, least, most)
-	if column > 0 && errors.Is(err, trainer.ErrTooShort) {
+	r.Memory, err = pool.add(r.Name, container, series.Series{Grid: history.Grid, Values: history.Columns[column]}, least, most)
+	if hasLoad && errors.Is(err, trainer.ErrTooShort) {
 		return nil // it was not asked for
 	}
 	return err

@@ -20,6 +20,8 @@ import (
 // MaxReplicas is the highest bound that can be replayed, and the bound when none is given.
 const MaxReplicas = 1_000_000
 
+const longestDelay = 24 * time.Hour
+
 // ReplicaOptions says how to replay replica counts. Start from DefaultReplicaOptions.
 type ReplicaOptions struct {
 	Choice
@@ -69,8 +71,8 @@ func (o ReplicaOptions) check() error {
 	switch {
 	case o.Capacity < 0 || !series.Present(o.Capacity):
 		return fmt.Errorf("the replica capacity must be above 0, not %v", o.Capacity)
-	case o.Startup < 0 || o.MetricLag < 0:
-		return errors.New("the start-up time and the metric lag cannot be negative")
+	case min(o.Startup, o.MetricLag) < 0 || max(o.Startup, o.MetricLag) > longestDelay:
+		return errors.New("the start-up time and the metric lag must be from 0s to 24h")
 	case o.Min < 0 || o.Max < max(1, o.Min) || o.Max > MaxReplicas:
 		return fmt.Errorf("%d to %d replicas is not a range within 0 to %d", o.Min, o.Max, MaxReplicas)
 	case !(o.ServiceLevel > 0 && o.ServiceLevel < 1):
@@ -84,19 +86,20 @@ func (o ReplicaOptions) check() error {
 // Replicas is the result for one workload.
 type Replicas struct {
 	Period
-	Capacity         float64 `json:"replicaCapacity"`
-	CapacityNote     string  `json:"replicaCapacityNote,omitempty"` // how it was picked, if it was not given
-	StartupSeconds   float64 `json:"startupSeconds"`                // as simulated, in whole steps
-	MetricLagSeconds float64 `json:"metricLagSeconds"`
-	Min              int     `json:"minReplicas"`
-	Max              int     `json:"maxReplicas"`
-	ServiceLevel     float64 `json:"serviceLevel"`
-	HPATarget        float64 `json:"hpaTarget"`
-	HPAWindowSeconds float64 `json:"hpaScaleDownWindowSeconds"`
-	ServiceSeconds   float64 `json:"serviceTimeSeconds"`
-	Model            string  `json:"model,omitempty"`
-	Trainings        int     `json:"trainings"`
-	Baseline         string  `json:"baseline"`
+	Signal           series.Signal `json:"signal"`
+	Capacity         float64       `json:"replicaCapacity"`
+	CapacityNote     string        `json:"replicaCapacityNote,omitempty"` // how it was picked, if it was not given
+	StartupSeconds   float64       `json:"startupSeconds"`                // as simulated, in whole steps
+	MetricLagSeconds float64       `json:"metricLagSeconds"`
+	Min              int           `json:"minReplicas"`
+	Max              int           `json:"maxReplicas"`
+	ServiceLevel     float64       `json:"serviceLevel"`
+	HPATarget        float64       `json:"hpaTarget"`
+	HPAWindowSeconds float64       `json:"hpaScaleDownWindowSeconds"`
+	ServiceSeconds   float64       `json:"serviceTimeSeconds"`
+	Model            string        `json:"model,omitempty"`
+	Trainings        int           `json:"trainings"`
+	Baseline         string        `json:"baseline"`
 
 	// Runs are in the order asked for, or best first once they have been compared.
 	Runs      []ReplicaRun       `json:"policies"`
@@ -188,9 +191,9 @@ func newReplicaJob(name string, history series.Frame, options Options) (*replica
 
 	w := simulate.Workload{
 		Limits: replicas.Limits{
-			Step: history.Step, Startup: o.Startup, Capacity: capacity, Min: o.Min, Max: o.Max, ServiceLevel: o.ServiceLevel,
+			Step: history.Step, Startup: o.Startup.Round(history.Step), Capacity: capacity, Min: o.Min, Max: o.Max, ServiceLevel: o.ServiceLevel,
 		},
-		MetricLag: o.MetricLag,
+		MetricLag: o.MetricLag.Round(history.Step),
 		Queue:     o.Queue,
 	}
 	// Every policy takes over from the HPA's count.
@@ -200,8 +203,8 @@ func newReplicaJob(name string, history series.Frame, options Options) (*replica
 	}
 	job.workload = w
 	job.result = &Replicas{
-		Workload: w,
-		Period:   newPeriod(history.Start, load), Load: load, Capacity: capacity, CapacityNote: note,
+		Workload: w, Signal: history.Signals[0],
+		Period: newPeriod(history.Start, load), Load: load, Capacity: capacity, CapacityNote: note,
 		StartupSeconds: float64(w.Delay()) * w.Step.Seconds(), MetricLagSeconds: float64(w.Lag()) * w.Step.Seconds(),
 		Min: o.Min, Max: o.Max, ServiceLevel: o.ServiceLevel, Baseline: o.Baseline,
 		HPATarget: job.HPA.Target, HPAWindowSeconds: job.HPA.Down.Window.Seconds(), ServiceSeconds: o.Queue.ServiceTime.Seconds(),

@@ -52,6 +52,7 @@ const (
 	plain    style = "plain"
 	dashed   style = "dashed"
 	steps    style = "steps"
+	faint    style = "faint"
 	area     style = "area"
 	bandLow  style = "bandLow" // comes just after its bandHigh
 	bandHigh style = "bandHigh"

@@ -85,6 +85,9 @@ func memoryCharts(m *replay.Memory, subject string, workloads int) ([]chart, []v
 		judged, colour := run.Policy == subject || run.Policy == m.Baseline, colourOf(run.Policy, subject, m.Baseline, i)
 		limits := inForce(run.Limit)
 		c.Lines = append(c.Lines, line{Label: run.Policy, Colour: colour, Style: steps, Hidden: !judged, Y: inMebibytes(limits)})
+		if run.Policy == subject && run.MeanRequest != run.MeanLimit {
+			c.Lines = append(c.Lines, line{Label: run.Policy + " request", Colour: colour, Style: faint, Y: inMebibytes(inForce(run.Request))})
+		}
 		if judged && run.Kills > 0 {
 			kills := missing(t.length)
 			for _, step := range run.KilledAt {

@@ -12,10 +12,18 @@ func judgeMemory(m *replay.Memory, choice replay.Choice, rival string) []Verdict
 	if ours == theirs {
 		return nil
 	}
+	reserved := quantity{
+		label: "memory reserved (request)", less: "%s less", more: "%s more",
+		ours: ours.MeanRequest, theirs: theirs.MeanRequest, format: size, tolerance: costTolerance,
+	}
+	var remarks []string
+	if reserved.lean() != level {
+		remarks = []string{fmt.Sprintf("The verdict is on limits. By requests, which the scheduler goes by, %s reserves %s memory.", policyName(ours.Policy), reserved.phrase())}
+	}
 	return []Verdict{contest{
 		signal: "memory", policy: ours.Policy, baseline: theirs.Policy, rival: rival,
 		cost: quantity{
-			label: "memory reserved (limit)", less: "%s less memory reserved", same: "about as much memory reserved", more: "%s more memory reserved",
+			label: "memory limit", less: "%s lower memory limits", same: "about the same memory limits", more: "%s higher memory limits",
 			ours: ours.MeanLimit, theirs: theirs.MeanLimit, format: size, tolerance: costTolerance,
 		},
 		harm: quantity{
@@ -23,10 +31,11 @@ func judgeMemory(m *replay.Memory, choice replay.Choice, rival string) []Verdict
 			ours: float64(ours.Kills), theirs: float64(theirs.Kills), format: number, tolerance: harmTolerance,
 		},
 		others: []quantity{
-			{label: "memory requested", ours: ours.MeanRequest, theirs: theirs.MeanRequest, format: size, tolerance: costTolerance},
+			reserved,
 			{label: "resizes", ours: float64(ours.Resizes), theirs: float64(theirs.Resizes), format: number, tolerance: harmTolerance},
 		},
 		tunings: []tuning{{"A VPA with its margin picked in hindsight", ours.AgainstVPA}},
+		remarks: remarks,
 	}.verdict()}
 }
 
@@ -47,9 +56,14 @@ func memoryTable(m *replay.Memory, subject string) table {
 }
 
 func memoryAssumptions(m *replay.Memory) []string {
+	whose := "one pod"
+	if m.Container != "" {
+		whose = "one pod's container " + m.Container
+	}
 	lines := []string{
-		describePeriod(m.Period),
-		fmt.Sprintf("Memory is that of one pod, which used %s on average. A sample above the limit is a kill, and the policy learns only that the limit was reached.", size(m.MeanUsed)),
+		describePeriod(*m.Period),
+		fmt.Sprintf("Memory is that of %s, which used %s on average.", whose, size(m.MeanUsed)),
+		"A sample above the limit is a kill, and the policy learns only that the limit was reached.",
 		"The VPA's target is applied at once, as both request and limit.",
 	}
 	if m.Min > 0 {

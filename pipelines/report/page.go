@@ -96,9 +96,9 @@ func (r *Replay) WriteHTML(w io.Writer) error {
 // caveats are the assumptions that belong right under the verdict.
 func (w Workload) caveats() []string {
 	if w.Replicas != nil {
-		return replicaAssumptions(w.Replicas)[:2]
+		return replicaCaveats(w.Replicas)
 	}
-	return memoryAssumptions(w.Memory)[:1]
+	return []string{describePeriod(*w.Memory.Period)}
 }
 
 func (r *Replay) section(w Workload) section {

@@ -25,12 +25,13 @@ type draft struct {
 	notes []string
 }
 
-func propose(r replay.Result, o replay.Options) (convert.Proposal, error) {
+func propose(r replay.Result, o replay.Options, load *v1alpha1.Load) (convert.Proposal, error) {
 	var d draft
 	if zone := o.Training.Zone; zone != nil && zone != time.UTC {
 		d.spec.TimeZone = zone.String()
 	}
 	if r.Replicas != nil {
+		d.spec.Load = load
 		d.scale(r.Replicas, o)
 	}
 	if r.Memory != nil {
@@ -52,8 +53,8 @@ func (d *draft) scale(r *replay.Replicas, o replay.Options) {
 		d.note("replicas.max is twice the most that the replay asked for. Set it to what your cluster can hold.")
 	}
 	most = min(most, mostReplicas)
-	d.spec.Replicas = convert.Replicas(min(max(1, r.Min), most), most)
-	if r.Min == 0 {
+	if d.spec.Replicas = convert.Replicas(min(r.Min, most), most); r.Min == 0 && d.spec.Load == nil {
+		d.spec.Replicas = convert.Replicas(1, most)
 		d.note("replicas.min 0 needs spec.load, as there is no CPU to wake on. Give that, then lower it.")
 	}
 	d.spec.Policy = choose(policy, ownPolicy, o.Replicas.Settings[policy])
@@ -61,8 +62,13 @@ func (d *draft) scale(r *replay.Replicas, o replay.Options) {
 	if r.ServiceLevel != replicas.DefaultServiceLevel {
 		d.spec.ServiceLevel = new(min(max(r.ServiceLevel, 0.5), 0.9999))
 	}
-	d.note("As written, it follows the workload's total CPU, and measures a replica's capacity and start-up time. "+
-		"To follow the replayed load instead, add its query as spec.load.query, and replicaCapacity: %s.", significant(r.Capacity, 6))
+	switch {
+	case d.spec.Load == nil && r.Signal != series.CPU:
+		d.note("As written, it follows the workload's total CPU, and measures a replica's capacity and start-up time. "+
+			"If the replayed load is not CPU, add its query as spec.load.query, and replicaCapacity: %s.", significant(r.Capacity, 6))
+	case r.CapacityNote == "":
+		d.spec.ReplicaCapacity = &r.Capacity
+	}
 }
 
 func (d *draft) size(m *replay.Memory, choice replay.Choice) {
@@ -74,12 +80,16 @@ func (d *draft) size(m *replay.Memory, choice replay.Choice) {
 				least = min(least, limit)
 			}
 		}
-		d.note("memory.min is the lowest limit of the replay. Without it, no limit goes below the pod template's, and nothing is saved.")
+		d.note("The min of memory is the lowest limit of the replay. Without one, no limit goes below the pod template's, and nothing is saved.")
 	}
 	d.spec.Memory = &v1alpha1.MemorySpec{Policy: choose(policy, ownPolicy, choice.Settings[policy])}
-	d.spec.Memory.Min = convert.Mebibytes(least)
-	if m.Max > 0 {
-		d.spec.Memory.Max = convert.Mebibytes(m.Max)
+	bounds := &d.spec.Memory.MemoryBounds
+	if m.Container != "" {
+		d.spec.Memory.Containers = []v1alpha1.ContainerRule{{Name: m.Container}}
+		bounds = &d.spec.Memory.Containers[0].MemoryBounds
+	}
+	if bounds.Min = convert.Mebibytes(least); m.Max > 0 {
+		bounds.Max = convert.Mebibytes(m.Max)
 	}
 }
 

@@ -38,6 +38,21 @@ func judgeReplicas(totals []replay.ReplicaTotal, choice replay.Choice, rival str
 	}.verdict()}
 }
 
+// betterLevel names a service level, if there is one, at which Foresail would have lost in neither cost nor shortfall.
+func betterLevel(r *replay.Replicas) []string {
+	if r.Curves == nil {
+		return nil
+	}
+	theirs := r.Run(r.Baseline).Point()
+	for _, p := range r.Curves.Foresail {
+		if p.Cost < theirs.Cost && p.Shortfall < theirs.Shortfall {
+			return []string{fmt.Sprintf("With --service-level %v, Foresail would have been ahead in both: %s replica-hours, and %s unserved.",
+				p.ServiceLevel, number(p.Cost), percent(max(0, p.Shortfall-replay.LeastUnserved)))}
+		}
+	}
+	return nil
+}
+
 func replicaTable(totals []replay.ReplicaTotal, subject string) table {
 	t := table{
 		Title: "Replica policies", Marked: subject,
@@ -90,21 +105,34 @@ func qualityTable(r *replay.Replicas, subject string) table {
 	return t
 }
 
-func replicaAssumptions(r *replay.Replicas) []string {
+// coarseStep is the longest step, in seconds, at which one decision a step is fair to the HPA.
+const coarseStep = 60
+
+// replicaCaveats are the assumptions that could change the verdict most.
+func replicaCaveats(r *replay.Replicas) []string {
 	capacity := fmt.Sprintf("One replica serves a load of %s.", number(r.Capacity))
 	if r.CapacityNote != "" {
 		capacity = fmt.Sprintf("One replica serves a load of %s, picked %s. Give yours with --replica-capacity.", number(r.Capacity), r.CapacityNote)
 	}
+	return append([]string{describePeriod(r.Period), capacity}, coarseNote(r.StepSeconds)...)
+}
+
+func coarseNote(step float64) []string {
+	if step <= coarseStep {
+		return nil
+	}
+	return []string{fmt.Sprintf("Samples come only every %s. A real HPA sees load every 15 s and would do better than shown: replay finer ones if you can.", seconds(step))}
+}
+
+func replicaAssumptions(r *replay.Replicas) []string {
 	bounds := fmt.Sprintf("%d to %d replicas", r.Min, r.Max)
 	if r.Max == replay.MaxReplicas {
 		bounds = "at least " + plural(r.Min, "replica")
 	}
-	lines := []string{
-		describePeriod(r.Period),
-		capacity,
+	lines := append(replicaCaveats(r),
 		fmt.Sprintf("A new replica is paid for at once and serves after %s; metrics lag by %s; %s.", seconds(r.StartupSeconds), seconds(r.MetricLagSeconds), bounds),
-		fmt.Sprintf("The HPA aims at %s of capacity and scales down after %s.", percent(r.HPATarget), seconds(r.HPAWindowSeconds)),
-	}
+		fmt.Sprintf("The HPA aims at %s of capacity and scales down after %s. It sees all offered load, even when its pods are saturated.", percent(r.HPATarget), seconds(r.HPAWindowSeconds)),
+	)
 	if r.Model != "" {
 		lines = append(lines, fmt.Sprintf("Model %s, trained %s on the past alone; service level %s.", r.Model, plural(r.Trainings, "time"), percent(r.ServiceLevel)))
 	}

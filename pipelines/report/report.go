@@ -10,6 +10,7 @@ import (
 
 	"github.com/foresail-dev/foresail/pipelines/convert"
 	"github.com/foresail-dev/foresail/pipelines/replay"
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 )
 
@@ -42,15 +43,16 @@ type Workload struct {
 	Proposal *convert.Proposal `json:"predictiveScaler,omitempty"`
 }
 
-// NewReplay judges the results of a replay that ran with o.
-func NewReplay(results []replay.Result, o replay.Options) (*Replay, error) {
+// NewReplay judges the results of a replay that ran with o. load is what a
+// metrics server was asked for, or nil.
+func NewReplay(results []replay.Result, o replay.Options, load *v1alpha1.Load) (*Replay, error) {
 	r := &Replay{Version: formatVersion, options: o}
 	r.Total, r.Verdicts = judge(results, o)
 	for _, result := range results {
 		w := Workload{Result: result}
 		if result.Skipped == "" {
 			_, w.Verdicts = judge([]replay.Result{result}, o)
-			proposal, err := propose(result, o)
+			proposal, err := propose(result, o, load)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", result.Name, err)
 			}
@@ -82,6 +84,9 @@ func judge(results []replay.Result, o replay.Options) (total Total, verdicts []V
 	if scaled != nil {
 		total.Replicas = replay.TotalReplicas(scaled)
 		verdicts = append(verdicts, judgeReplicas(total.Replicas, o.Replicas.Choice, rival(o.Replicas.Baseline, ownHPA, "a fixed count"))...)
+		if len(scaled) == 1 && len(verdicts) == 1 && verdicts[0].Grade != Better {
+			verdicts[0].Details = append(verdicts[0].Details, betterLevel(scaled[0])...)
+		}
 	}
 	if sized != nil {
 		total.Memory = replay.TotalMemory(sized)
@@ -175,15 +180,19 @@ func (r *Replay) fleetTables() (tables []table) {
 
 // fleetNotes say what was left out or assumed, where there is no room for each workload's assumptions.
 func (r *Replay) fleetNotes() (notes []string) {
-	picked := 0
+	picked, longest := 0, 0.0
 	for _, w := range r.Workloads {
 		if w.Skipped != "" {
 			notes = append(notes, fmt.Sprintf("Skipped %s: %s.", w.Title(), w.Skipped))
 		}
-		if w.Replicas != nil && w.Replicas.CapacityNote != "" {
+		if w.Replicas == nil {
+			continue
+		}
+		if longest = max(longest, w.Replicas.StepSeconds); w.Replicas.CapacityNote != "" {
 			picked++
 		}
 	}
+	notes = append(notes, coarseNote(longest)...)
 	if picked > 0 {
 		notes = append(notes, fmt.Sprintf("The load that one replica serves was picked from the history for %s. Give yours with --replica-capacity.", plural(picked, "workload")))
 	}

@@ -26,7 +26,7 @@ func present(t *testing.T, workloads ...ingest.Workload) (*report.Replay, forms)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := report.NewReplay(results, o)
+	r, err := report.NewReplay(results, o, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

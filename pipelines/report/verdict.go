@@ -73,7 +73,7 @@ func (q quantity) lean() lean {
 
 // change returns the difference as a share of theirs, or as an amount if theirs is next to nothing.
 func (q quantity) change() string {
-	if q.theirs <= q.floor || q.theirs == 0 {
+	if q.theirs <= q.floor {
 		return q.format(math.Abs(q.ours - q.theirs))
 	}
 	share := 100 * math.Abs(q.ours/q.theirs-1)
@@ -91,7 +91,13 @@ func (q quantity) phrase() string {
 	case ahead:
 		return fmt.Sprintf(q.less, q.change())
 	case behind:
+		if q.theirs <= q.floor {
+			return fmt.Sprintf("%s at %s against %s", q.label, q.format(q.ours), q.format(q.theirs))
+		}
 		return fmt.Sprintf(q.more, q.change())
+	}
+	if q.ours == 0 && q.theirs == 0 {
+		return "no " + q.label + " for either"
 	}
 	return q.same
 }
@@ -119,6 +125,7 @@ type contest struct {
 	cost, harm               quantity
 	others                   []quantity
 	tunings                  []tuning // the first settles a trade
+	remarks                  []string
 }
 
 // tuning is a baseline whose settings were picked with hindsight.
@@ -148,12 +155,20 @@ func (c contest) verdict() Verdict {
 		Trade:       "%s makes a different trade from %s",
 		NotBetter:   "%s is not better than %s",
 	}[v.Grade]
-	v.Headline = capital(fmt.Sprintf(opening+": %s, and %s.", name, c.rival, c.harm.phrase(), c.cost.phrase()))
+	first, second, joint := c.harm, c.cost, "and"
+	if second.lean() == ahead && first.lean() != ahead {
+		first, second = second, first
+	}
+	if first.lean() == ahead && second.lean() == behind {
+		joint = "but"
+	}
+	v.Headline = capital(fmt.Sprintf(opening+": %s, %s %s.", name, c.rival, first.phrase(), joint, second.phrase()))
 	for _, t := range c.tunings {
 		if t.gain != nil {
 			v.Details = append(v.Details, c.against(t, name))
 		}
 	}
+	v.Details = append(v.Details, c.remarks...)
 	for _, q := range append([]quantity{c.cost, c.harm}, c.others...) {
 		v.Figures = append(v.Figures, q.figure())
 	}

@@ -27,7 +27,10 @@ type Plan struct {
 	Taper bool
 }
 
-const taperAfter = 8
+const (
+	taperAfter = 8
+	century    = 100 * 365 * 24 * time.Hour
+)
 
 // costly models take many seconds a fit.
 var costly = []string{"bilstm", "ensemble", "forest", "lstm", "svr"}
@@ -45,8 +48,8 @@ func (p Plan) Check() error {
 	if !(p.TrainFraction > 0 && p.TrainFraction < 1) {
 		return fmt.Errorf("the train fraction must be above 0 and below 1, not %v", p.TrainFraction)
 	}
-	if p.Every < 0 || p.History < 0 {
-		return errors.New("the time between trainings and their history cannot be negative")
+	if min(p.Every, p.History) < 0 || max(p.Every, p.History) > century {
+		return errors.New("the time between trainings and their history must be from 0s to a century")
 	}
 	return p.Options.Check()
 }

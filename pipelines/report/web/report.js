@@ -20,6 +20,7 @@ function seriesOf(line, unit) {
   const styles = {
     plain: { width: 1 },
     steps: { width: 1.5, paths: uPlot.paths.stepped({ align: -1 }) },
+    faint: { width: 1, stroke: tint("80"), paths: uPlot.paths.stepped({ align: -1 }) },
     area: { width: 1, fill: tint("40") },
     bandHigh: { width: 1, stroke: tint("50") },
     bandLow: { width: 1, stroke: tint("50") },
@@ -39,7 +40,7 @@ function axisOf(axis) {
   const options = {
     font: FONT, labelFont: FONT, label: axis.label || null, stroke: () => colour("muted"),
     grid: { stroke: () => colour("rule"), width: 1 }, ticks: { show: false },
-    values: (_, ticks) => ticks.map(v => (v == null ? "" : (v < 1e5 ? precise : compact).format(v) + axis.unit)),
+    values: (_, ticks) => ticks.map(v => (v == null ? "" : (ticks.at(-1) < 1e5 ? precise : compact).format(v) + axis.unit)),
   };
   if (axis.whole) options.incrs = [0, 1, 2, 3, 4, 5, 6, 7].flatMap(power => [1, 2, 5].map(n => n * 10 ** power));
   return options;
@@ -72,7 +73,7 @@ function curveChart(spec) {
     },
     axes: [{ ...axisOf(spec.x), space: 90, size: 30 }, { ...axisOf(spec.y), size: 62, ...(spec.y.log && { splits: logTicks, filter: (_, ticks) => ticks }) }],
     series: [{}],
-    legend: { live: false },
+    legend: { live: false, markers: { dash: (plot, i) => (plot.series[i].dash ? "dotted" : "solid") } },
     cursor: { drag: { x: false }, x: false, y: false, points: { show: false } },
     hooks: { draw: [plot => namePoints(plot, spec.lines)] },
   }, uPlot.join(spec.lines.map(sorted))];
