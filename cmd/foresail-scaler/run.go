@@ -21,6 +21,8 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/bus/embedded"
 	"github.com/foresail-dev/foresail/artifacts/feed"
 	"github.com/foresail-dev/foresail/pipelines/record"
+	"github.com/foresail-dev/foresail/pipelines/sources"
+	"github.com/foresail-dev/foresail/scheduler-plugin/metricsserver"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler"
 )
 
@@ -43,7 +45,7 @@ func (o *options) run(ctx context.Context) error {
 		return err
 	}
 	config.Namespace = cmp.Or(o.namespace, namespace)
-	if config.Source, err = o.source.Open(); err != nil {
+	if config.Source, err = o.openSource(cluster); err != nil {
 		return err
 	}
 	stop, err := o.startStorage(ctx, &config)
@@ -63,6 +65,13 @@ func (o *options) run(ctx context.Context) error {
 		return err
 	}
 	return config.Manager.Start(ctx)
+}
+
+func (o *options) openSource(cluster *rest.Config) (sources.Source, error) {
+	if o.source.Configured() {
+		return o.source.Open()
+	}
+	return metricsserver.New(cluster)
 }
 
 // startStorage starts NATS, the feed of models and the recorder. They run until

@@ -121,7 +121,7 @@ func (c *Controller) bridge(ctx context.Context, f *plan.Follower, measured sour
 }
 
 // forecast brings the model up to date and reports how it stands. The result is nil unless it can be trusted.
-func (t *turn) forecast(at time.Time) *forecast.Forecast {
+func (t *turn) forecast(s sample) *forecast.Forecast {
 	m, keeper := &t.model, t.rivals.keepers[historyName(t.ps)]
 	reason, message := v1alpha1.ReasonAwaitingModel, "`foresail train` has yet to publish a model, for which it needs history"
 	t.status.Model = nil
@@ -129,15 +129,19 @@ func (t *turn) forecast(at time.Time) *forecast.Forecast {
 	case keeper.Spec.TargetRef != t.ps.Spec.TargetRef || !equality.Semantic.DeepEqual(keeper.Spec.Load, t.ps.Spec.Load):
 		reason, message = v1alpha1.ReasonModelUnusable, "The history under this workload's name is of the load of PredictiveScaler "+keeper.Name
 	case m.follower != nil:
-		if f := m.follower.Forecast(); t.newStep && f.Time(0).Equal(at) {
+		if f := m.follower.Forecast(); t.newStep && f.Time(0).Equal(s.at) {
 			m.foreseen = f.Mean[0]
+		} else if t.newStep {
+			m.foreseen = series.Missing()
 		}
-		m.follower.CatchUp(t.Recent.Frame)
+		if series.Present(s.Value(series.Load)) {
+			m.follower.CatchUp(t.Recent.Frame)
+		}
 		maxAge := t.MaxModelAge
 		if m.pinned {
 			maxAge = math.MaxInt64 // a rollback must keep working
 		}
-		reason, message = m.follower.Standing(at, t.Step, maxAge)
+		reason, message = m.follower.Standing(s.at, t.Step, maxAge)
 		t.status.Model = &v1alpha1.ModelStatus{Name: m.follower.Name, Version: int64(m.version), TrainedThrough: metav1.NewTime(m.follower.Through)}
 	case m.failure != nil:
 		reason, message = v1alpha1.ReasonModelUnusable, "The model cannot be loaded ("+m.failure.Error()+")"
@@ -149,5 +153,8 @@ func (t *turn) forecast(at time.Time) *forecast.Forecast {
 		return nil
 	}
 	t.report(v1alpha1.ConditionForecasting, nil, reason, message+".")
+	if !series.Present(s.Value(series.Load)) {
+		return nil // it would be from an earlier step
+	}
 	return m.follower.Forecast()
 }

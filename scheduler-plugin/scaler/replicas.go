@@ -67,7 +67,7 @@ func (t *turn) plan(s sample, newStep bool) {
 		}
 		t.record(s, o.Saturated)
 	}
-	o.Forecast = t.forecast(s.at)
+	o.Forecast = t.forecast(s)
 	t.observed, t.verdict = o, t.planner.Decide(o)
 	if newStep && series.Present(load) {
 		t.log.Debug("decided", "step", s.at, "load", load, "policy", t.verdict.Policy.Replicas,

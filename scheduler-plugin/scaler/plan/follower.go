@@ -26,7 +26,8 @@ func Follow(trained *forecast.Trained) *Follower {
 	return &Follower{f, trained.Model.Name(), trained.Through(), signals, make([]float64, len(signals))}
 }
 
-// CatchUp shows the model those steps of frame that it has not seen.
+// CatchUp shows the model those steps of frame that it has not seen. As in
+// replay, it skips gaps, but for one in the last step: the forecast starts from there.
 func (f *Follower) CatchUp(frame series.Frame) {
 	if frame.Len() == 0 || frame.Step != f.Forecast().Step {
 		return
@@ -38,7 +39,9 @@ func (f *Follower) CatchUp(frame series.Frame) {
 				f.row[s] = frame.Columns[c][i]
 			}
 		}
-		f.Observe(frame.Time(i), f.row...)
+		if series.Present(f.row[0]) || i == frame.Len()-1 {
+			f.Observe(frame.Time(i), f.row...)
+		}
 	}
 }
 
