@@ -21,7 +21,6 @@ const (
 	linearExamples = 150_000
 	treeExamples   = 24_000
 	treeBins       = 64
-	mostTrees      = 1000
 	// settling is how many samples the tracker needs before its features mean anything.
 	settling = 10
 	// overshootShare is how much a forecast that was too high counts towards the usual error.
@@ -33,14 +32,11 @@ type boostFitter struct{ trees, examples int }
 func newBoostFitter() fitter { return &boostFitter{trees: 30, examples: treeExamples} }
 
 func (f *boostFitter) declare(set *flag.FlagSet) {
-	set.IntVar(&f.trees, "trees", f.trees, "trees in each of the three stages")
-	set.IntVar(&f.examples, "examples", f.examples, "about how many examples the trees are fitted to")
+	intSetting(set, &f.trees, "trees", 0, 1000, "trees in each of the three stages")
+	intSetting(set, &f.examples, "examples", MinSamples, 1_000_000, "about how many examples the trees are fitted to")
 }
 
 func (f *boostFitter) fit(ctx context.Context, job job) (model.Model, error) {
-	if f.trees < 0 || f.trees > mostTrees || f.examples < MinSamples || f.examples > 1_000_000 {
-		return nil, fmt.Errorf("boost: trees must be from 0 to %d, and examples from %d to 1000000", mostTrees, MinSamples)
-	}
 	target := job.history.Target()
 	b := &boosting{
 		boostFitter: *f, job: job, target: target, samples: float64(target.Count()),

@@ -40,7 +40,10 @@ func HorizonBand(h int) int {
 func (*Boost) Name() string { return "boost" }
 
 // Lookback implements Model.
-func (b *Boost) Lookback() int { return series.Steps(season.Week+season.Day, b.Step) }
+func (b *Boost) Lookback() int {
+	const slowestAverage = 2000
+	return max(series.Steps(season.Week+season.Day, b.Step), slowestAverage)
+}
 
 // Validate implements Model.
 func (b *Boost) Validate(shape Shape) error {
@@ -105,4 +108,25 @@ func (p *boostPredictor) Predict(means []float64) {
 			Ceiling: ahead.Ceiling(means[i]),
 		}
 	}
+}
+
+// Explain starts from the last value, then gives the guess's moves and the trees' corrections.
+func (p *boostPredictor) Explain(h int) Explanation {
+	b, ahead, band := p.model, p.tracker.Ahead(h+1), HorizonBand(h+1)
+	b.Guess(&ahead, h+1, &p.moves, &p.context)
+	scale, effects := ahead.Scale()*b.Units[band], make([]float64, len(p.context))
+	e := Explanation{
+		Base:          scale * b.Mean.Attribute(p.context[:], effects),
+		Contributions: []Contribution{{"last value", ahead.Last(), ahead.Last()}},
+	}
+	for i, move := range p.moves {
+		e.Contributions = append(e.Contributions, Contribution{"move: " + features.MoveNames[i], move, b.Moves[band][i] * move})
+	}
+	for i, effect := range effects {
+		e.Contributions = append(e.Contributions, Contribution{"trees: " + features.ContextNames[i], float64(p.context[i]), scale * effect})
+	}
+	if len(b.Mean.Trees) > 0 {
+		e.Path = PathOf(b.Mean.Trees[0], p.context[:], features.ContextNames[:])
+	}
+	return e
 }

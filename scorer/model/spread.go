@@ -37,5 +37,5 @@ func (s Spread) Rise(mean, load float64) float64 {
 
 // Widths is the inverse of Load. It stays finite where the width is zero.
 func (s Spread) Widths(mean, load float64) float64 {
-	return s.Rise(mean, load) / max(s.Width, 1e-4*load, 1e-30)
+	return s.Rise(mean, load) / max(s.Width, 1e-30)
 }
