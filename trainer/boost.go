@@ -21,6 +21,7 @@ const (
 	linearExamples = 150_000
 	treeExamples   = 24_000
 	treeBins       = 64
+	mostTrees      = 1000
 	// settling is how many samples the tracker needs before its features mean anything.
 	settling = 10
 	// overshootShare is how much a forecast that was too high counts towards the usual error.
@@ -32,7 +33,7 @@ type boostFitter struct{ trees, examples int }
 func newBoostFitter() fitter { return &boostFitter{trees: 30, examples: treeExamples} }
 
 func (f *boostFitter) declare(set *flag.FlagSet) {
-	intSetting(set, &f.trees, "trees", 0, 1000, "trees in each of the three stages")
+	intSetting(set, &f.trees, "trees", 0, mostTrees, "trees in each of the three stages")
 	intSetting(set, &f.examples, "examples", MinSamples, 1_000_000, "about how many examples the trees are fitted to")
 }
 
