@@ -37,6 +37,6 @@ vet:
 lint:
 	"$$(test/fetch.sh golangci-lint)" run ./...
 
-# Each package starts servers of its own, so they take turns.
+# Each package starts servers of its own, so they take turns. Its cases mostly wait, so they do not.
 e2e: build
-	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -timeout 30m -run '$(RUN)' $(E2E)
+	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -parallel 64 -timeout 30m -run '$(RUN)' $(E2E)

@@ -26,6 +26,19 @@ rules:
 - apiGroups: [""]
   resources: [pods, nodes]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [limitranges, resourcequotas]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [pods, pods/resize] # pods: annotations
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [pods/eviction]
+  verbs: [create]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations]
+  resourceNames: [foresail]
+  verbs: [get, patch]
 - apiGroups: [autoscaling]
   resources: [horizontalpodautoscalers]
   verbs: [list, watch]
@@ -52,6 +65,13 @@ rules:
 - apiGroups: [""]
   resources: [configmaps] # the pause switch
   verbs: [list, watch]
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [foresail-webhook]
+  verbs: [get, update]
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [create] # which cannot be narrowed by name
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [get, list, watch, create, update]
@@ -90,9 +110,10 @@ spec:
       containers:
       - name: scaler
         image: foresail-scaler
-        args: [--data-dir=/data, --bucket=/data/bucket]
+        args: [--data-dir=/data, --bucket=/data/bucket, "--webhook-address=:9443"]
         ports:
         - {name: metrics, containerPort: 8080}
+        - {name: webhook, containerPort: 9443}
         - {name: health, containerPort: 8081}
         livenessProbe: {httpGet: {path: /healthz, port: health}}
         readinessProbe: {httpGet: {path: /readyz, port: health}}

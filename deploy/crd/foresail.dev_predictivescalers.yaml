@@ -596,6 +596,10 @@ spec:
                           description: The class of nodes that this size is for. Only
                             a DaemonSet has one.
                           type: string
+                        provisional:
+                          description: Too little has been measured to give any pod
+                            less than it has.
+                          type: boolean
                         reason:
                           description: What settled the size, in one word.
                           type: string
@@ -606,12 +610,12 @@ spec:
                           description: The request for a running pod.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
-                        startupLimit:
+                        startupPeak:
                           anyOf:
                           - type: integer
                           - type: string
-                          description: The limit for a new pod, where starting takes
-                            more than running.
+                          description: The most that a start was seen to use. The
+                            limit covers it.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                       required:

@@ -48,6 +48,9 @@ func watch(ctx context.Context, informers cache.Cache) error {
 	if err == nil {
 		err = informers.IndexField(ctx, &corev1.Pod{}, ownerIndex, func(pod client.Object) []string { return []string{hook.WorkloadOf(pod)} })
 	}
+	if err == nil {
+		err = informers.IndexField(ctx, &corev1.Pod{}, hook.NodeField, hook.NodeOf)
+	}
 	if err != nil {
 		return fmt.Errorf("watching the cluster: %w", err)
 	}

@@ -4,6 +4,23 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
+// The reasons of ConditionMemorySettled, beside ReasonSettled, ReasonAtMaximum and ReasonInvalidSpec.
+const (
+	ReasonNodeTooSmall     = "NodeTooSmall"
+	ReasonNodeFull         = "NodeFull"
+	ReasonLimitRange       = "LimitRange"
+	ReasonQuota            = "Quota"
+	ReasonBestEffort       = "BestEffort"
+	ReasonPodLevelMemory   = "PodLevelMemory"
+	ReasonRestartRequired  = "RestartRequired"
+	ReasonResizeDeferred   = "ResizeDeferred"
+	ReasonResizeInfeasible = "ResizeInfeasible"
+	ReasonResizeNotApplied = "ResizeNotApplied"
+	ReasonResizeRefused    = "ResizeRefused"
+	ReasonResizeFailed     = "ResizeFailed"
+	ReasonEvictionBlocked  = "EvictionBlocked"
+)
+
 // MemorySpec bounds the memory of the workload's containers.
 type MemorySpec struct {
 	// Overrides spec.mode for memory.
@@ -105,9 +122,12 @@ type ContainerStatus struct {
 	// The limit for a running pod.
 	// +optional
 	Limit *resource.Quantity `json:"limit,omitempty"`
-	// The limit for a new pod, where starting takes more than running.
+	// The most that a start was seen to use. The limit covers it.
 	// +optional
-	StartupLimit *resource.Quantity `json:"startupLimit,omitempty"`
+	StartupPeak *resource.Quantity `json:"startupPeak,omitempty"`
+	// Too little has been measured to give any pod less than it has.
+	// +optional
+	Provisional bool `json:"provisional,omitempty"`
 	// What settled the size, in one word.
 	// +optional
 	Reason string `json:"reason,omitempty"`

@@ -78,8 +78,8 @@ func (in *ContainerStatus) DeepCopyInto(out *ContainerStatus) {
 		x := (*in).DeepCopy()
 		*out = &x
 	}
-	if in.StartupLimit != nil {
-		in, out := &in.StartupLimit, &out.StartupLimit
+	if in.StartupPeak != nil {
+		in, out := &in.StartupPeak, &out.StartupPeak
 		x := (*in).DeepCopy()
 		*out = &x
 	}

@@ -62,6 +62,7 @@ type Workload struct {
 	// Current is the count at the period's start, and Next the one that Foresail is about to set.
 	Current, Next int
 	Forecast      *forecast.Forecast // of the load; nil without a model that can be trusted
+	MemoryLimit   float64            // that the replica policy wants at least for the first container, in bytes; or zero
 
 	// Announce records an event on the PredictiveScaler, and logs it.
 	Announce func(severity, reason, action, message string)

@@ -1,0 +1,221 @@
+package resize
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scorer/series"
+	"github.com/foresail-dev/foresail/scorer/sizing"
+)
+
+const (
+	// freshKillSteps is how old a kill may be and still count, when it is first seen.
+	freshKillSteps = 30
+	// aheadSteps is how far ahead memory is raised for the load, and aheadQuantile for which load.
+	aheadSteps    = 5
+	aheadQuantile = 0.9
+	// dangerShare is the share of its limit beyond which a container should get no more load.
+	dangerShare = 0.9
+)
+
+// period is one workload's sizing in one period.
+type period struct {
+	*sizer
+	w    *hook.Workload
+	spec *v1alpha1.MemorySpec
+
+	pods  []pod // newest first
+	wants map[subject]sizing.Want
+	heaps map[heapKey]sizing.Heap
+
+	sized    hook.Sized
+	problems []*problem
+}
+
+// pod is a pod of the workload, with the containers that are to be sized.
+type pod struct {
+	*corev1.Pod
+	node       *corev1.Node // nil if it has none, or that is not known
+	class      string
+	containers []container
+}
+
+// heapKey names a container of the pods that one controller made from one template.
+type heapKey struct {
+	owner               types.UID
+	revision, container string
+}
+
+type podContainer struct{ pod, container string }
+
+// observe reads the pods and what they use, and has each tracker say what it wants.
+func (p *period) observe(ctx context.Context) error {
+	if err := p.refresh(p.w); err != nil {
+		return err
+	}
+	p.readPods(ctx)
+	if p.w.NewStep && len(p.pods) > 0 {
+		p.forgetAbsent()
+	}
+	model := p.model(ctx, p.w.Key)
+	p.wants, p.heaps = map[subject]sizing.Want{}, map[heapKey]sizing.Heap{}
+	samples := p.samples()
+	for key, sample := range samples {
+		f, err := p.follow(p.w, key, model)
+		if err != nil {
+			return err
+		}
+		p.countWouldBeKill(key, *sample)
+		want := f.Observe(*sample)
+		if floor := p.w.MemoryLimit; floor > 0 && key.Container == p.pods[0].Spec.Containers[0].Name {
+			want.Size, want.Least = want.Max(sizing.Size{Limit: floor}), max(want.Least, floor)
+		}
+		p.wants[key] = want
+	}
+	p.guardReplicas()
+	return nil
+}
+
+func (p *period) readPods(ctx context.Context) {
+	for i := range p.w.Pods {
+		one := pod{Pod: &p.w.Pods[i], node: nodeNamed(ctx, p.client, p.w.Pods[i].Spec.NodeName)}
+		one.class = classOf(p.w.Scaler, one.node)
+		one.containers = slices.DeleteFunc(slices.Collect(containersOf(one.Pod, p.w.Template)), func(c container) bool { return p.spec.Rule(c.Name).Skip })
+		p.pods = append(p.pods, one)
+	}
+	slices.SortFunc(p.pods, func(a, b pod) int {
+		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// classOf returns the class that a node's pod is sized with. Only a DaemonSet has classes.
+func classOf(ps *v1alpha1.PredictiveScaler, node *corev1.Node) string {
+	if node == nil || ps.Spec.TargetRef.Kind != "DaemonSet" {
+		return ""
+	}
+	return nodes.Class(node)
+}
+
+func (p *period) samples() map[subject]*sizing.Sample {
+	used := map[podContainer]float64{}
+	for _, u := range p.w.Reading.Memory {
+		used[podContainer{u.Pod, u.Container}] = u.Value
+	}
+	blank := sizing.Sample{
+		Time: p.w.Time, NewStep: p.w.NewStep && !p.w.ClockJumped, Hold: p.w.ClockJumped || p.w.RollingOut || p.w.Next < p.w.Current,
+		Running: series.Missing(), Starting: series.Missing(),
+	}
+	blank.Load, blank.NextLoad = p.loadPerPod()
+	samples, kills := map[subject]*sizing.Sample{}, map[string]int64{}
+	for _, one := range p.pods {
+		if one.Spec.NodeName == "" {
+			continue
+		}
+		for _, c := range one.containers {
+			key := subject{c.Name, one.class}
+			if samples[key] == nil {
+				samples[key] = new(blank)
+			}
+			sample := samples[key]
+			sample.Current = sample.Current.Max(c.current)
+			if bytes, measured := used[podContainer{one.Name, c.Name}]; measured {
+				peak := &sample.Running
+				if c.starting(p.w.Time, p.w.Step) {
+					peak = &sample.Starting
+				}
+				if !(*peak >= bytes) {
+					*peak = bytes
+				}
+			}
+			if kill := p.newKill(one, c, kills); kill.Happened && kill.Limit >= sample.Kill.Limit {
+				sample.Kill = kill
+			}
+		}
+	}
+	p.kills = kills
+	return samples
+}
+
+// newKill reads kills from the pod's status, which needs no metrics. It notes each in seen, so that it counts once.
+func (p *period) newKill(one pod, c container, seen map[string]int64) sizing.Kill {
+	end := c.lastKill()
+	if end == nil {
+		return sizing.Kill{}
+	}
+	key := string(one.UID) + "/" + c.Name
+	seen[key] = end.FinishedAt.Unix()
+	last, known := p.kills[key]
+	// One that still keeps its container down is never too old.
+	stale := !known && c.status.State.Running != nil && p.w.Time.Sub(end.FinishedAt.Time) > freshKillSteps*p.w.Step
+	if last == seen[key] || stale {
+		return sizing.Kill{}
+	}
+	p.sized.Actual.Kills++
+	p.w.Announce(corev1.EventTypeWarning, "OOMKilled", "Resize", describeKill(one, c))
+	return sizing.Kill{
+		Happened: true, Limit: c.inForce.Limit, Original: c.original.Limit,
+		Starting: end.FinishedAt.Sub(end.StartedAt.Time) < startSteps*p.w.Step,
+	}
+}
+
+// countWouldBeKill counts a kill that the limit last wanted would have let happen.
+func (p *period) countWouldBeKill(key subject, sample sizing.Sample) {
+	for _, status := range p.lastStatus().Containers {
+		if status.Name == key.Container && status.NodeClass == key.Class && status.Limit != nil {
+			wanted := amount(status.Limit)
+			if sample.Kill.Happened && wanted <= sample.Kill.Limit || sample.NewStep && (sample.Running > wanted || sample.Starting > wanted) {
+				p.sized.Foresail.Kills++
+			}
+		}
+	}
+}
+
+// loadPerPod returns the load of one pod now, and the most that one is about to carry.
+func (p *period) loadPerPod() (now, next float64) {
+	load := p.w.Reading.Value(series.Load)
+	if len(p.pods) == 0 || p.w.Next == 0 {
+		return series.Missing(), series.Missing()
+	}
+	coming := load
+	if p.w.Forecast != nil {
+		coming = max(load, p.w.Forecast.Peak(aheadSteps, aheadQuantile))
+	}
+	return load / float64(len(p.pods)), coming / float64(p.w.Next)
+}
+
+// guardReplicas keeps the count up after a kill, and until the pods that stay have the memory for more load.
+func (p *period) guardReplicas() {
+	for _, one := range p.pods {
+		for _, c := range one.containers {
+			want := p.wants[subject{c.Name, one.class}]
+			if want.JustKilled || c.inForce.Limit > 0 && want.Expected > dangerShare*c.inForce.Limit {
+				p.sized.HoldReplicas = true
+			}
+		}
+	}
+}
+
+// wish returns what is wanted for a container. A heap is read once for all the pods of a template.
+func (p *period) wish(one pod, c container) sizing.Container {
+	key := heapKey{one.UID, one.Labels[appsv1.ControllerRevisionHashLabelKey], c.Name}
+	if len(one.OwnerReferences) > 0 {
+		key.owner = one.OwnerReferences[0].UID
+	}
+	heap, read := p.heaps[key]
+	if !read {
+		heap = c.heap()
+		p.heaps[key] = heap
+	}
+	return sizing.Container{Want: p.wants[subject{c.Name, one.class}], Heap: heap}
+}
+
+func (p *period) steps(n int) time.Duration { return time.Duration(n) * p.w.Step }
