@@ -101,19 +101,19 @@ func TestBoostNearsTheNoiseAndKeepsItsQuantiles(t *testing.T) {
 }
 
 func TestAutoDropsBoostWhenItsHabitsHaveEnded(t *testing.T) {
-	for lastPeakDay, want := range map[int]bool{31: true, 24: false} {
-		s := generatedLoad(10, func(t time.Time) float64 {
-			if t.Day() > lastPeakDay {
-				return 20
+	for lastPeakDay, want := range map[int]bool{31: true, 21: false} {
+		s := generatedLoad(7, func(t time.Time) float64 {
+			if t.Day() <= lastPeakDay && t.Minute() == 0 {
+				return 100
 			}
-			return morningPeak(time.UTC)(t)
+			return 20
 		})
 		trained, err := Fit(t.Context(), s.Frame(series.Load), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got := trained.Model.Name(); (got == "boost") != want {
-			t.Errorf("with peaks until the %dth, auto chose %s", lastPeakDay, got)
+			t.Errorf("with peaks until day %d, auto chose %s", lastPeakDay, got)
 		}
 	}
 }
