@@ -50,7 +50,7 @@ func (f *ensembleFitter) declare(set *flag.FlagSet) {
 func (f *ensembleFitter) furtherSignals() []series.Signal { return resourceSignals }
 
 func (f *ensembleFitter) pools() bool {
-	return slices.Contains(f.members, "forest") && f.fitters["forest"].(*forestFitter).pooled
+	return slices.Contains(f.members, "forest") && f.fitters["forest"].(*forestFitter).pools()
 }
 
 // member is a candidate with its forecasts of the trial's actual values.

@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"math"
 	"math/rand/v2"
@@ -20,7 +21,7 @@ type forestFitter struct {
 	windows
 	trees, depth, leaf, split int
 	features                  float64
-	pooled                    bool
+	pooled, unseen            bool
 	search, folds             int
 }
 
@@ -40,11 +41,12 @@ func (f *forestFitter) declare(set *flag.FlagSet) {
 	intSetting(set, &f.split, "split", 2, mostExamples, "least examples in a node that is split")
 	floatSetting(set, &f.features, "features", 0.01, 1, "share of the features that each split chooses from")
 	set.BoolVar(&f.pooled, "pooled", f.pooled, "also train on the other workloads")
+	set.BoolVar(&f.unseen, "unseen", f.unseen, "train on the other workloads alone, and take only the scales from this one")
 	intSetting(set, &f.search, "search", 0, 200, "random settings to try against those given")
 	intSetting(set, &f.folds, "folds", 1, 10, "time-ordered folds that each try is scored on")
 }
 
-func (f *forestFitter) pools() bool { return f.pooled }
+func (f *forestFitter) pools() bool { return f.pooled || f.unseen }
 
 // Pooled reports whether the model is trained across workloads, and so wants Peers.
 func (o Options) Pooled() bool {
@@ -82,7 +84,7 @@ func (f *forestFitter) pool(view *model.Windowing, job job) (pool, error) {
 	}
 	frames, views := []series.Frame{job.history}, []model.Windowing{*view}
 	for _, peer := range job.peers {
-		if !f.pooled || peer.Step != job.history.Step || peer.Len() == 0 || peer.Signals[0].Kind() != view.Inputs[0].Signal.Kind() {
+		if peer.Step != job.history.Step || peer.Len() == 0 || peer.Signals[0].Kind() != view.Inputs[0].Signal.Kind() {
 			continue
 		}
 		known := int(job.history.Time(job.history.Len()).Sub(peer.Start) / peer.Step)
@@ -102,7 +104,13 @@ func (f *forestFitter) pool(view *model.Windowing, job job) (pool, error) {
 			return nil, err
 		}
 	}
-	return all, nil
+	if !f.unseen {
+		return all, nil
+	}
+	if len(all) == 1 {
+		return nil, errors.New("forest: unseen=true needs another workload with the same step and signals")
+	}
+	return all[1:], nil
 }
 
 // between returns a stretch of every workload's examples, given as shares of them.
