@@ -40,3 +40,8 @@ lint:
 # Each package starts servers of its own, so they take turns. Its cases mostly wait, so they do not.
 e2e: build
 	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -parallel 64 -timeout 30m -run '$(RUN)' $(E2E)
+
+# make bench-fleet FLEET='-small 20 -large 200' is quicker.
+.PHONY: bench-fleet
+bench-fleet:
+	go run ./test/bench/fleet $(FLEET)

@@ -28,20 +28,20 @@ func (w *subject) fitForecast(ctx context.Context, rival []byte, options trainer
 	fresh.Promoted, fresh.Reason = true, reasonNoRival
 	// One that this release cannot decode is of no use to its scaler either.
 	current, err := forecast.Decode(rival)
-	if err != nil || !interchangeable(current, trained) {
+	if err != nil || current.Horizon != trained.Horizon {
 		return []candidate{fresh}, nil
 	}
-	return contest(fresh, trained, current, frame)
-}
-
-func interchangeable(a, b *forecast.Trained) bool {
-	return a.Horizon == b.Horizon && a.Tail.Step == b.Tail.Step && slices.Equal(a.Tail.Signals, b.Tail.Signals)
+	theirs, err := w.frame(signal, current.Tail.Signals[1:]...)
+	if err != nil || !slices.Equal(theirs.Signals, current.Tail.Signals) {
+		return []candidate{fresh}, err
+	}
+	return contest(fresh, trained, current, frame, theirs)
 }
 
 // contest scores both models on the samples that neither was fitted to. If the
 // current one wins, it is published again with the latest history and
-// calibration, or else it would go stale.
-func contest(fresh candidate, trained, current *forecast.Trained, frame series.Frame) ([]candidate, error) {
+// calibration, or else it would go stale. frame and theirs differ only in their inputs.
+func contest(fresh candidate, trained, current *forecast.Trained, frame, theirs series.Frame) ([]candidate, error) {
 	own := heldOutFrom(trained, frame)
 	from := max(own, heldOutFrom(current, frame))
 	if from >= frame.Len()-1 {
@@ -52,7 +52,7 @@ func contest(fresh candidate, trained, current *forecast.Trained, frame series.F
 	if from > own {
 		score = forecast.Calibrate(trained.Model.Model, trained.Shape(), frame, from).Validation
 	}
-	renewed := forecast.Calibrate(current.Model.Model, trained.Shape(), frame, from)
+	renewed := forecast.Calibrate(current.Model.Model, current.Shape(), theirs, from)
 	liveLoss := renewed.Validation.Loss
 	fresh.Promoted = score.Loss <= liveLoss || !series.Present(liveLoss)
 	fresh.Reason = verdict(fresh.Promoted, score.Loss, liveLoss, score.Samples)

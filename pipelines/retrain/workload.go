@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/history"
 	"github.com/foresail-dev/foresail/artifacts/registry"
 	"github.com/foresail-dev/foresail/artifacts/workload"
@@ -22,6 +23,8 @@ const (
 	mostSteps     = 120_000
 	// placementModel is enough for the scheduler, which reads a forecaster's outlook.
 	placementModel = "naive"
+	// mostPeers keeps the work for a model that is trained across workloads from growing with its namespace.
+	mostPeers = 8
 )
 
 var placementSignals = []series.Signal{series.CPU, series.Memory}
@@ -30,7 +33,8 @@ var placementSignals = []series.Signal{series.CPU, series.Memory}
 type subject struct {
 	workload.Key
 	workload.Manifest
-	zone    *time.Location
+	options trainer.Options // of the load's model
+	inputs  []series.Signal // that it is given beside the load
 	samples history.Samples // set before any slot is fitted
 }
 
@@ -56,42 +60,72 @@ func (v *visit) workloadTask(ctx context.Context) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &subject{Key: v.owner, Manifest: manifest}
-	if w.zone, err = time.LoadLocation(w.Zone); err != nil {
+	w, err := v.newSubject(manifest)
+	if err != nil {
 		return nil, err
 	}
-	wanted := slices.Concat([]series.Signal{w.Load}, w.Inputs, placementSignals)
 	return &task{
 		inputs: digest([]string{fingerprint, digest(manifest), digest(v.Model), fmt.Sprint(v.Horizon, v.Days, v.Seed)}),
 		slots:  v.slotsOf(w),
 		read: func(ctx context.Context) error {
-			found, err := v.history.Read(ctx, w.Key, history.Query{
-				Days: v.days(manifest), Signals: func(s series.Signal) bool { return slices.Contains(wanted, s) },
-			})
+			found, err := v.read(ctx, w.Key, w)
 			w.samples = found.Samples
-			v.warn(found.Damaged...)
+			if v.warn(found.Damaged...); err == nil && w.options.Pooled() {
+				w.options.Peers, err = v.peers(ctx, w)
+			}
 			return err
 		},
 	}, nil
 }
 
+func (v *visit) newSubject(m workload.Manifest) (*subject, error) {
+	zone, err := time.LoadLocation(m.Zone)
+	choice := m.Model
+	if choice.Name == "" && len(choice.Settings) == 0 {
+		choice = v.Model
+	}
+	options := trainer.Options{
+		Model: choice.Name, Settings: choice.Settings, Horizon: cmp.Or(m.Horizon, v.Horizon), Zone: zone, Seed: v.Seed, Workers: v.cores,
+	}
+	return &subject{Key: v.owner, Manifest: m, options: options, inputs: slices.Concat(m.Inputs, options.Signals())}, err
+}
+
+// read returns the days and signals of key's history that w's models can use.
+func (v *visit) read(ctx context.Context, key workload.Key, w *subject) (history.Result, error) {
+	wanted := slices.Concat([]series.Signal{w.Load}, w.inputs, placementSignals)
+	return v.history.Read(ctx, key, history.Query{
+		Days: v.days(w.Manifest), Signals: func(s series.Signal) bool { return slices.Contains(wanted, s) },
+	})
+}
+
+// peers returns the history of the workloads that follow w in its namespace, leaving out what cannot be used.
+func (v *visit) peers(ctx context.Context, w *subject) (frames []series.Frame, err error) {
+	members := v.members[w.Namespace]
+	own := slices.Index(members, w.Key)
+	for i := 1; i < len(members) && i <= mostPeers; i++ {
+		found, err := v.read(ctx, members[(own+i)%len(members)], w)
+		if err != nil && !bucket.Unreadable(err) {
+			return nil, err
+		}
+		peer := subject{Manifest: w.Manifest, samples: found.Samples}
+		if frame, err := peer.frame(w.Load, w.inputs...); err == nil {
+			frames = append(frames, frame)
+		}
+	}
+	return frames, nil
+}
+
 func (v *visit) slotsOf(w *subject) (slots []slot) {
-	options := trainer.Options{Horizon: cmp.Or(w.Horizon, v.Horizon), Zone: w.zone, Seed: v.Seed, Workers: v.cores}
 	grid := digest([]string{time.Duration(w.Step).String(), w.Zone})
 	if w.Load != "" {
-		choice, load := w.Model, options
-		if choice.Name == "" && len(choice.Settings) == 0 {
-			choice = v.Model
-		}
-		load.Model, load.Settings = choice.Name, choice.Settings
 		slots = append(slots, slot{
 			ref: registry.Forecast(w.Key, w.Load), recipe: digest([]string{grid, digest(w.Model)}),
 			fit: func(ctx context.Context, rival []byte) ([]candidate, error) {
-				return w.fitForecast(ctx, rival, load, w.Load, w.Inputs...)
+				return w.fitForecast(ctx, rival, w.options, w.Load, w.inputs...)
 			},
 		})
 	}
-	options.Model = placementModel
+	options := trainer.Options{Model: placementModel, Horizon: w.options.Horizon, Zone: w.options.Zone}
 	for _, signal := range placementSignals {
 		if signal == w.Load {
 			continue
