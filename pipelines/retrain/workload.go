@@ -39,10 +39,12 @@ type subject struct {
 }
 
 func (r *run) days(m workload.Manifest) int {
-	if r.Days > 0 {
-		return r.Days
-	}
-	step := min(time.Duration(m.Step), season.Week)
+	return cmp.Or(r.Days, DefaultDays(time.Duration(m.Step)))
+}
+
+// DefaultDays returns how many UTC days of a history with that step are trained on, up to its newest.
+func DefaultDays(step time.Duration) int {
+	step = min(step, season.Week)
 	// One more, as the newest day has only begun.
 	return series.Steps(min(max(defaultPeriod, leastSteps*step), mostSteps*min(step, time.Hour)), season.Day) + 1
 }
