@@ -45,3 +45,8 @@ e2e: build
 .PHONY: bench-fleet
 bench-fleet:
 	go run ./test/bench/fleet $(FLEET)
+
+# make bench-train TRAIN='boost_x svr_x' runs only those cases.
+.PHONY: bench-train
+bench-train:
+	go run ./test/bench/train $(TRAIN)

@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 		// One line a command, in alphabetical order.
 		newBacktestCommand(),
 		newDemoCommand(),
+		newExplainCommand(),
 		newImportCommand(),
 		newInspectCommand(),
 		newModelsCommand(),
