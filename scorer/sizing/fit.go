@@ -50,13 +50,15 @@ func Fit(c Container, room Room) Fitted {
 		return unchanged
 	}
 	least := c.leastLimit()
-	wish := c.wish(least, room)
-	fitted := wish
+	fitted, ratio := c.wish(least, room), room.Ratio
+	if c.Current.Tied() {
+		ratio = 1
+	}
 	for _, ceiling := range room.Ceilings {
-		fitted.holdTo(Bound{ceiling.Reason, c.safely(ceiling.Size, least.bytes)}, c.Current, room.Ratio)
+		fitted.holdTo(Bound{ceiling.Reason, c.safely(ceiling.Size, least.bytes, ratio)}, c.Current, ratio)
 	}
 	for _, spare := range room.Spares {
-		fitted.holdTo(Bound{spare.Reason, grown(c.Current, spare.Size)}, c.Current, room.Ratio)
+		fitted.holdTo(Bound{spare.Reason, grown(c.Current, spare.Size)}, c.Current, ratio)
 	}
 	if !room.admits(fitted.Size, c.Current) {
 		return Fitted{c.Current, fitted.Reason, fitted.Short}
@@ -114,7 +116,7 @@ func (c Container) wish(least floor, room Room) Fitted {
 }
 
 // safely lifts a ceiling that could only be met by a lowering that is not safe.
-func (c Container) safely(ceiling Size, leastLimit float64) Size {
+func (c Container) safely(ceiling Size, leastLimit, ratio float64) Size {
 	keepRequest, keepLimit := c.keeps()
 	ceiling.Limit = max(ceiling.Limit, min(c.Current.Limit, leastLimit))
 	if keepLimit || c.Want.Least > ceiling.Limit {
@@ -123,8 +125,8 @@ func (c Container) safely(ceiling Size, leastLimit float64) Size {
 	if keepRequest {
 		ceiling.Request = max(ceiling.Request, c.Current.Request)
 	}
-	if c.Current.Tied() {
-		ceiling.Request = max(ceiling.Request, min(ceiling.Limit, c.Current.Request))
+	if ratio > 0 {
+		ceiling.Request = max(ceiling.Request, min(RoundUp(ceiling.Limit/ratio), c.Current.Request))
 	}
 	return ceiling
 }
@@ -142,9 +144,6 @@ func grown(current, spare Size) Size {
 }
 
 func (f *Fitted) holdTo(most Bound, current Size, ratio float64) {
-	if current.Tied() {
-		ratio = 1
-	}
 	if ratio > 0 {
 		most.Limit = min(most.Limit, math.Floor(most.Request*ratio))
 	}
