@@ -129,7 +129,7 @@ func (p pool) between(from, to float64) (rows trees.Matrix, targets [][2]float32
 // grow fits a forest to the first share of the examples.
 func (p pool) grow(ctx context.Context, share float64, plan trees.Bagging) tree.Forest {
 	rows, targets := p.between(0, share)
-	return trees.Forest(ctx, trees.Bin(rows, trees.MaxBins), targets, plan)
+	return trees.Forest(ctx, trees.BinFinely(rows), targets, plan)
 }
 
 // searchPlan returns the best of given and some random plans (Bergstra and Bengio, 2012).

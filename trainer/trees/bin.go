@@ -19,8 +19,8 @@ func (m Matrix) Rows() int { return len(m.Values) / m.Columns }
 // Row returns row i.
 func (m Matrix) Row(i int) []float32 { return m.Values[i*m.Columns : (i+1)*m.Columns] }
 
-// MaxBins is as many bins as a byte can name.
-const MaxBins = 256
+// maxBins is as many bins as a byte can name.
+const maxBins = 256
 
 // Binned is a Matrix with each value replaced by its bin. It can be shared by
 // any number of fits.
@@ -33,10 +33,20 @@ type Binned struct {
 
 // Bin cuts each column at up to bins-1 of its quantiles. Missing values go in the lowest bin.
 func Bin(m Matrix, bins int) *Binned {
+	bins = min(bins, maxBins)
+	return binBy(m, func(column int) []float32 { return quantileEdges(sampleOf(m, column, 16*bins), bins) })
+}
+
+// BinFinely is Bin for deep trees, which are where rare large values get leaves of their own.
+func BinFinely(m Matrix) *Binned {
+	return binBy(m, func(column int) []float32 { return spreadEdges(sampleOf(m, column, 1<<16)) })
+}
+
+func binBy(m Matrix, edgesOf func(column int) []float32) *Binned {
 	b := &Binned{rows: m.Rows(), columns: m.Columns, byRow: make([]uint8, len(m.Values))}
 	finders := make([]finder, m.Columns)
 	for c := range m.Columns {
-		b.edges = append(b.edges, edgesOf(m, c, min(bins, MaxBins)))
+		b.edges = append(b.edges, edgesOf(c))
 		b.byColumn = append(b.byColumn, make([]uint8, b.rows))
 		finders[c].fill(b.edges[c])
 	}
@@ -61,7 +71,7 @@ func rank(v float32) int32 {
 }
 
 // finder holds the ranks of one column's edges, padded so that a search needs no branches.
-type finder [MaxBins]int32
+type finder [maxBins]int32
 
 func (f *finder) fill(edges []float32) {
 	for b := range f {
@@ -80,9 +90,10 @@ func (f *finder) bin(v float32) (bin uint8) {
 	return bin + above(bin) + above(bin+1) + above(bin+2)
 }
 
-func edgesOf(m Matrix, column, bins int) []float32 {
+// sampleOf returns about size of a column's values, sorted.
+func sampleOf(m Matrix, column, size int) []float32 {
 	// An odd stride that is no multiple of 3 or 5 does not beat with the clock.
-	stride := m.Rows()/(16*bins) | 1
+	stride := m.Rows()/size | 1
 	for stride%3 == 0 || stride%5 == 0 {
 		stride += 2
 	}
@@ -92,13 +103,35 @@ func edgesOf(m Matrix, column, bins int) []float32 {
 			sample = append(sample, v)
 		}
 	}
+	slices.Sort(sample)
+	return sample
+}
+
+func quantileEdges(sample []float32, bins int) []float32 {
 	if len(sample) == 0 {
 		return nil
 	}
-	slices.Sort(sample)
 	edges := make([]float32, bins-1)
 	for b := range edges {
 		edges[b] = sample[(b+1)*len(sample)/bins]
 	}
 	return slices.Compact(edges)
+}
+
+// spreadEdges gives a stretch of values bins by the root of its density: more
+// than quantiles would to the tails, and more than equal widths would to the bulk.
+func spreadEdges(sample []float32) (edges []float32) {
+	sample = slices.Compact(sample)
+	gap := func(i int) float64 { return min(math.Sqrt(float64(sample[i]-sample[i-1])), math.MaxFloat32) }
+	var left, passed float64
+	for i := 1; i < len(sample); i++ {
+		left += gap(i)
+	}
+	for i := 1; i < len(sample) && len(edges) < maxBins-1; i++ {
+		spare := maxBins - len(edges)
+		if passed += gap(i); passed >= left/float64(spare) || len(sample)-i < spare {
+			edges, left, passed = append(edges, sample[i-1]/2+sample[i]/2), left-passed, 0
+		}
+	}
+	return edges
 }

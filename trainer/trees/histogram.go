@@ -45,14 +45,14 @@ type histogram []cell
 
 // tally has every bin of every column, and is all zeros between uses. The
 // padding spreads the columns over the sets of the cache.
-type tally [][MaxBins + 8]pull
+type tally [][maxBins + 8]pull
 
 func (t tally) add(data *Binned, rows []int32, pulls []pull) {
 	columns, all := len(t), data.byRow
 	for _, row := range rows {
 		p, bins, c := pulls[row], all[int(row)*columns:][:columns], 0
 		for ; c+10 <= columns; c += 10 {
-			to, bin := (*[10][MaxBins + 8]pull)(t[c:c+10]), (*[10]uint8)(bins[c:c+10])
+			to, bin := (*[10][maxBins + 8]pull)(t[c:c+10]), (*[10]uint8)(bins[c:c+10])
 			to[0][bin[0]] += p
 			to[1][bin[1]] += p
 			to[2][bin[2]] += p

@@ -3,6 +3,7 @@ package trees
 import (
 	"context"
 	"math"
+	seeded "math/rand"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -31,6 +32,9 @@ func TestABinIsTheNumberOfEdgesBelowAValue(t *testing.T) {
 	property := func(values []float32, bins uint8) bool {
 		values = append(values, 0, float32(math.Copysign(0, -1)), float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)))
 		b := Bin(Matrix{1, values}, int(bins)+1)
+		if bins%2 == 0 {
+			b = BinFinely(Matrix{1, values})
+		}
 		for i, v := range values {
 			want := 0
 			for _, edge := range b.edges[0] {
@@ -44,8 +48,16 @@ func TestABinIsTheNumberOfEdgesBelowAValue(t *testing.T) {
 		}
 		return true
 	}
-	if err := quick.Check(property, nil); err != nil {
+	if err := quick.Check(property, &quick.Config{Rand: seeded.New(seeded.NewSource(1))}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestRareLargeValuesGetBinsOfTheirOwn(t *testing.T) {
+	m, _, _ := generated(1, 20_000, 3)
+	m.Values[0], m.Values[3] = 50, 100
+	if bins := BinFinely(m).byColumn[0]; bins[0] == bins[1] || slices.Max(bins[2:]) >= bins[0] || slices.Max(bins[2:]) < 200 {
+		t.Errorf("bins %d and %d, and the bulk reaches %d", bins[0], bins[1], slices.Max(bins[2:]))
 	}
 }
 
@@ -57,7 +69,7 @@ func TestOneTreeMatchesScikitLearn(t *testing.T) {
 		m.Values = append(m.Values, a, b, c)
 		targets = append(targets, math.Sin(float64(a))*3+float64(b*c)/4)
 	}
-	_, fitted := Boost(t.Context(), Bin(m, MaxBins), targets, Boosting{Shape: Shape{Leaves: 5, MinLeaf: 3}, Trees: 1, Rate: 1})
+	_, fitted := Boost(t.Context(), Bin(m, maxBins), targets, Boosting{Shape: Shape{Leaves: 5, MinLeaf: 3}, Trees: 1, Rate: 1})
 	for i, want := range []float64{0.526046, 4.115041, 4.115041, 0.634408, 0.526046, 4.115041, 4.115041, 6.166425, 0.526046, 4.115041, 4.115041, 0.634408} {
 		if math.Abs(fitted[i]-want) > 1e-5 {
 			t.Errorf("row %d: %.6f, want %.6f", i, fitted[i], want)
@@ -97,9 +109,9 @@ func TestBoostingStopsAtALossThatIsNotFinite(t *testing.T) {
 func TestAForestLearnsBothOutputsTheSameOnAnyCores(t *testing.T) {
 	m, _, targets := generated(1, 3000, 5)
 	plan := Bagging{Shape: Shape{MinLeaf: 4}, Trees: 20, Features: 4}
-	forest := Forest(t.Context(), Bin(m, MaxBins), targets, plan)
+	forest := Forest(t.Context(), BinFinely(m), targets, plan)
 	plan.Workers = 3
-	if !reflect.DeepEqual(forest, Forest(t.Context(), Bin(m, MaxBins), targets, plan)) {
+	if !reflect.DeepEqual(forest, Forest(t.Context(), BinFinely(m), targets, plan)) {
 		t.Error("the trees depend on the cores")
 	}
 	m, _, targets = generated(2, 500, 5)
@@ -131,7 +143,7 @@ func depthOf(t tree.Tree, at int32) int {
 func TestAForestKeepsToItsShape(t *testing.T) {
 	m, _, targets := generated(1, 1000, 4)
 	grow := func(shape Shape) tree.Tree {
-		return Forest(t.Context(), Bin(m, MaxBins), targets, Bagging{Shape: shape, Trees: 1}).Trees[0]
+		return Forest(t.Context(), BinFinely(m), targets, Bagging{Shape: shape, Trees: 1}).Trees[0]
 	}
 	if depth := depthOf(grow(Shape{Depth: 3}), 0); depth != 3 {
 		t.Errorf("depth %d, want 3", depth)

@@ -3,6 +3,7 @@ package peers
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/foresail-dev/foresail/test/shared"
@@ -33,9 +35,13 @@ func Fastest(ctx context.Context, name string) (Figures, error) {
 	if err != nil {
 		return Figures{}, err
 	}
-	var runs [2]Figures
+	threads := []string{"1", "2"}
+	if name == "sklearn-forest" {
+		threads = threads[1:] // its trees are independent, so one thread only takes two minutes to lose
+	}
+	runs := make([]Figures, len(threads))
 	for i := range runs {
-		printed, err := output(ctx, string(python), filepath.Join(here, "peers.py"), filepath.Join(shared.Root(), "traces"), name, fmt.Sprint(i+1))
+		printed, err := output(ctx, string(python), filepath.Join(here, "peers.py"), filepath.Join(shared.Root(), "traces"), name, threads[i])
 		if err == nil {
 			err = json.Unmarshal(printed, &runs[i])
 		}
@@ -43,11 +49,10 @@ func Fastest(ctx context.Context, name string) (Figures, error) {
 			return Figures{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	best := runs[0]
-	if runs[1].Seconds < best.Seconds {
-		best = runs[1]
+	best := slices.MinFunc(runs, func(a, b Figures) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	for _, run := range runs {
+		best.PredictSeconds = min(best.PredictSeconds, run.PredictSeconds)
 	}
-	best.PredictSeconds = min(runs[0].PredictSeconds, runs[1].PredictSeconds)
 	return best, nil
 }
 

@@ -64,7 +64,7 @@ func forest(ctx context.Context, t traces) (f peers.Figures, _ error) {
 		targets[r] = [2]float32(d.train.targets.Row(r))
 	}
 	plan := trees.Bagging{Shape: trees.Shape{Depth: 100, MinSplit: 5, MinLeaf: 4}, Trees: 100, Workers: workers}
-	fitted := trees.Forest(ctx, trees.Bin(d.train.rows, trees.MaxBins), targets, plan)
+	fitted := trees.Forest(ctx, trees.BinFinely(d.train.rows), targets, plan)
 	f.Seconds = time.Since(began).Seconds()
 	f.RMSE = d.rmse(func(row, outputs []float32) {
 		cpu, memory := fitted.Predict(row)
