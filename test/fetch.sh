@@ -70,6 +70,7 @@ for tool in "$@"; do
 	python-peers) provide peers bin/python from_conda python=3.11 pytorch-cpu scikit-learn statsmodels lightgbm pandas ;;
 	python-statsforecast) provide statsforecast bin/python from_conda python=3.11 statsforecast pandas ;;
 	golangci-lint) provide golangci-lint-2.12 bin/golangci-lint from_conda golangci-lint=2.12 ;;
+	helm) provide helm-4.2 bin/helm from_conda kubernetes-helm=4.2 ;;
 	*)
 		echo "test/fetch.sh knows no tool named $tool" >&2
 		exit 2
