@@ -13,6 +13,7 @@ type part func(flags *pflag.FlagSet) func(hook.Env, *hook.Set) error
 // parts are added in this order. A new one adds one line.
 var parts = []part{
 	kedaPart,
+	placementPart,
 	memoryPart,
 }
 

@@ -19,9 +19,6 @@ import (
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
 
-// nodeIndex finds the cached pods on a node, or with "" those on none.
-const nodeIndex = "guide.node"
-
 // Guide implements hook.Placement.
 type Guide struct {
 	client    client.Client
@@ -35,14 +32,8 @@ type Guide struct {
 }
 
 // New returns a guide that works while the scaler leads. It routes pods only to the given profiles.
-func New(ctx context.Context, env hook.Env, profiles []string) (*Guide, error) {
+func New(env hook.Env, profiles []string) (*Guide, error) {
 	g := &Guide{client: env.Manager.GetClient(), namespace: env.Namespace, profiles: profiles, log: env.Log, rounds: make(chan round, 1)}
-	err := env.Manager.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, nodeIndex, func(pod client.Object) []string {
-		return []string{pod.(*corev1.Pod).Spec.NodeName}
-	})
-	if err != nil {
-		return nil, err
-	}
 	usage := bus.NewBoard[placement.NodeUsage](env.Bus, nodes.UsageBoard)
 	s := &survey{source: env.Source, step: env.Step}
 	return g, env.Manager.Add(manager.RunnableFunc(func(ctx context.Context) error {
@@ -122,14 +113,6 @@ func (g *Guide) nodeOf(ctx context.Context, pod *corev1.Pod) *corev1.Node {
 	return &node
 }
 
-func (g *Guide) podsOn(ctx context.Context, node string) ([]*corev1.Pod, error) {
-	var list corev1.PodList
-	err := g.client.List(ctx, &list, client.MatchingFields{nodeIndex: node}, client.UnsafeDisableDeepCopy)
-	var pods []*corev1.Pod
-	for i := range list.Items {
-		if pod := &list.Items[i]; pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
-			pods = append(pods, pod)
-		}
-	}
-	return pods, err
+func ready(pod *corev1.Pod) bool {
+	return hook.PodCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
 }

@@ -68,7 +68,7 @@ func (g *Guide) rescue(ctx context.Context) error {
 	if g.schedulerLives(ctx) || hook.ClusterPaused(ctx, g.client, g.namespace) {
 		return nil
 	}
-	unbound, err := g.podsOn(ctx, "")
+	unbound, err := hook.PodsOn(ctx, g.client, "")
 	for _, pod := range unbound {
 		if pod.Annotations[RoutedAnnotation] == "" || !slices.Contains(g.profiles, pod.Spec.SchedulerName) || metav1.GetControllerOf(pod) == nil {
 			continue

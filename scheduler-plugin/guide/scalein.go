@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
@@ -60,11 +59,11 @@ func (g *Guide) deletionCosts(ctx context.Context, w *hook.Workload) (map[string
 	for i := range w.Pods {
 		pod := &w.Pods[i]
 		node := g.nodeOf(ctx, pod)
-		if node == nil || !podutils.IsPodReady(pod) {
+		if node == nil || !ready(pod) {
 			continue
 		}
 		if loads[node.Name] == nil {
-			pods, err := g.podsOn(ctx, node.Name)
+			pods, err := hook.PodsOn(ctx, g.client, node.Name)
 			if err != nil {
 				return nil, err
 			}

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/kubectl/pkg/util/podutils"
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
@@ -35,7 +34,7 @@ func replicaSets(workloads []*hook.Workload) (sets [][]types.UID) {
 		}
 		var set []types.UID
 		for i := range w.Pods {
-			if podutils.IsPodReady(&w.Pods[i]) {
+			if ready(&w.Pods[i]) {
 				set = append(set, w.Pods[i].UID)
 			}
 		}
