@@ -41,6 +41,11 @@ lint:
 e2e: build
 	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -parallel 64 -timeout 30m -run '$(RUN)' $(E2E)
 
+# make bench-placement PLACEMENT='-seeds 1 -rounds 0' is quicker.
+.PHONY: bench-placement
+bench-placement:
+	go run -tags bench ./test/bench/placement $(PLACEMENT)
+
 # make bench-fleet FLEET='-small 20 -large 200' is quicker.
 .PHONY: bench-fleet
 bench-fleet:

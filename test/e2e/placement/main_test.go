@@ -4,7 +4,6 @@
 package placement_test
 
 import (
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -18,13 +17,6 @@ import (
 	"github.com/foresail-dev/foresail/test/harness/cluster"
 	"github.com/foresail-dev/foresail/test/harness/scheduler"
 )
-
-func TestMain(m *testing.M) {
-	harness.Main(func(t harness.T) int {
-		harness.Check(t, flag.Set("test.parallel", "64")) // the cases mostly wait
-		return m.Run()
-	})
-}
 
 // bothProfiles is the two examples in one configuration.
 func bothProfiles(t *testing.T) string {
