@@ -73,7 +73,13 @@ func (c *trainCommand) run(cmd *cobra.Command, args []string) error {
 	if c.Bus, unreached = dialNATS(&c.store, c.Log); c.Bus != nil {
 		defer c.Bus.Close()
 	}
+	status := statusLine(cmd)
+	c.Progress = func(result retrain.Result, done, total int) {
+		status(fmt.Sprintf("%d of %d: %s %s", done, total, result.Workload, result.Outcome))
+	}
+	status("Training")
 	summary, err := retrain.Run(cmd.Context(), c.Options)
+	status("")
 	if err != nil {
 		return err
 	}

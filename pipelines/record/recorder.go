@@ -120,7 +120,7 @@ func (r *Recorder) Retire(key workload.Key) {
 	delete(r.backfills, key)
 }
 
-// Record keeps one step of a declared workload. It leaves out values that are missing or cannot be stored.
+// Record keeps one step of a workload. It leaves out values that are missing or cannot be stored.
 func (r *Recorder) Record(key workload.Key, t time.Time, values map[series.Signal]float64) {
 	samples := make(history.Samples, len(values))
 	for signal, v := range values {
@@ -128,14 +128,12 @@ func (r *Recorder) Record(key workload.Key, t time.Time, values map[series.Signa
 			samples[signal] = []series.Sample{{UnixMilli: t.UnixMilli(), Value: v}}
 		}
 	}
-	if len(samples) == 0 || samples.Validate() != nil {
+	if len(samples) == 0 || samples.Validate() != nil || key.Validate() != nil {
 		return
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.manifests[key] != nil {
-		r.fresh.add(key, parcel{samples: samples})
-	}
+	r.fresh.add(key, parcel{samples: samples})
 }
 
 // Status returns how recording is going.

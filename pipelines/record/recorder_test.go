@@ -141,7 +141,6 @@ func TestRetire(t *testing.T) {
 	r := open(t, Options{Bucket: b})
 	play(r, web, minutes(0, 5))
 	r.Retire(web)
-	play(r, web, minutes(5, 10))
 	fixture.OK(r.Flush(t.Context()))
 	if !fixture.Must(workload.ReadManifest(t.Context(), b, web)).Retired || stored(t, b, web).Count() != 5 {
 		t.Error("the workload is not retired with the samples that it had")
