@@ -2,7 +2,9 @@ package workload
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -95,14 +97,20 @@ func (m Manifest) Encode() ([]byte, error) {
 
 // DecodeManifest reads what Encode wrote.
 func DecodeManifest(data []byte) (Manifest, error) {
-	var m Manifest
-	if err := document.Decode(data, &m); err != nil {
+	var stored struct {
+		Format int
+		Manifest
+	}
+	if err := document.Decode(data, &stored); err != nil {
 		return Manifest{}, err
 	}
-	if err := m.Validate(); err != nil {
+	// No checksum covers a manifest, and a field with a damaged name must not pass for an absent one.
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	if err := cmp.Or(strict.Decode(&stored), stored.Validate()); err != nil {
 		return Manifest{}, fmt.Errorf("%w: %w", bucket.ErrDamaged, err)
 	}
-	return m, nil
+	return stored.Manifest, nil
 }
 
 // WriteManifest stores a workload's manifest, unless it is already so. Write

@@ -69,6 +69,7 @@ func TestOnlyADamagedManifestIsReplaced(t *testing.T) {
 	ctx, b, key := t.Context(), fixture.NewBucket(t), fixture.Key("web")
 	for stored, want := range map[string]error{
 		`{"format":2,"step":[]}`:                                bucket.ErrUnknownFormat,
+		`{"format":1,"step":"1m","laod":"cpu"}`:                 bucket.ErrDamaged,
 		`{"step":"1m"}`:                                         bucket.ErrDamaged,
 		`{"format":1,"step":"0s"}`:                              bucket.ErrDamaged,
 		`{"format":1,"step":"1m","zone":"Mars/Olympus"}`:        bucket.ErrDamaged,

@@ -53,17 +53,18 @@ func TestTrainSaysWhatItDid(t *testing.T) {
 	s.expect("train", true, "1 unchanged, 1 waiting")
 	s.expect("train shop/web --again", true, "shop/web promoted 2-")
 	for line, want := range map[string]string{
-		"train shop/web shop/new":                  "too little history",
-		"train shop/wbe":                           "has no workload shop/wbe",
-		"train --model oracle":                     "unknown model",
-		"train --model linear --set windw=3":       "no setting",
-		"train --shards 2":                         "--shards needs",
-		"train --shards 2 --shard 2":               "no shard 2",
-		"train --keep-days -1":                     "negative",
-		"train --model linear --set window=100000": "1 of 2 failed",
+		"train shop/web shop/new":            "too little history",
+		"train shop/wbe":                     "has no workload shop/wbe",
+		"train --model oracle":               "unknown model",
+		"train --model linear --set windw=3": "no setting",
+		"train --shards 2":                   "--shards needs",
+		"train --shards 2 --shard 2":         "no shard 2",
+		"train --keep-days -1":               "negative",
 	} {
 		s.expect(line, false, want)
 	}
+	fixture.Damage(s.bucket, fixture.Keys(s.bucket, "workloads/shop/new")[0])
+	s.expect("train", false, "1 of 2 failed; shop/new")
 }
 
 func TestModelsListsShowsPinsAndRollsBack(t *testing.T) {

@@ -134,9 +134,12 @@ func (v *visit) slotsOf(w *subject) (slots []slot) {
 		}
 		slots = append(slots, slot{
 			ref: registry.Forecast(w.Key, signal), recipe: grid, optional: true,
-			// With nothing fitted, it is its rival with a later history.
 			fit: func(ctx context.Context, _ []byte) ([]candidate, error) {
-				return w.fitForecast(ctx, nil, options, signal)
+				candidates, err := w.fitForecast(ctx, nil, options, signal)
+				if err == nil {
+					candidates[0].Reason = "the latest history, for the scheduler: nothing is fitted"
+				}
+				return candidates, err
 			},
 		})
 	}
