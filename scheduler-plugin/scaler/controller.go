@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/pipelines/record"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
@@ -50,7 +49,7 @@ type Controller struct {
 	live      client.Reader
 	events    events.EventRecorder
 	forecasts *bus.Board[placement.Forecast]
-	states    bucket.Bucket
+	states    *shelf
 	metrics   *metrics
 	loads     chan func(context.Context)
 
@@ -71,7 +70,7 @@ func Add(ctx context.Context, config Config) error {
 	c := &Controller{
 		Config: config, client: manager.GetClient(), live: manager.GetAPIReader(), events: manager.GetEventRecorder(fieldOwner),
 		forecasts: bus.NewBoard[placement.Forecast](config.Bus, nodes.ForecastBoard),
-		states:    bucket.NewDir(filepath.Join(config.DataDir, "state")),
+		states:    newShelf(filepath.Join(config.DataDir, "state"), config.Log),
 		metrics:   newMetrics(config.Bus, config.Recorder),
 		loads:     make(chan func(context.Context), loadQueue),
 		workloads: map[types.UID]*tracked{}, started: time.Now(),
@@ -90,6 +89,7 @@ func (c *Controller) Start(ctx context.Context) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	background.Go(func() { c.forecasts.Run(ctx) })
+	background.Go(func() { c.states.run(ctx) })
 	for range modelLoaders {
 		background.Go(func() { c.loadModels(ctx) })
 	}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
@@ -15,21 +16,12 @@ import (
 // firstReport is how soon after its start a kubelet first says that a pod is not ready.
 const firstReport = 30 * time.Second
 
-func podCondition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == kind {
-			return condition
-		}
-	}
-	return corev1.PodCondition{}
-}
-
 // podNames returns the pods that serve, and those that have yet to. A pod that
 // overload has made unready is neither, so its CPU still counts as load.
 func (t *target) podNames() (ready, starting []string) {
 	for i := range t.pods {
 		pod := &t.pods[i]
-		switch readiness := podCondition(pod, corev1.PodReady); {
+		switch readiness := hook.PodCondition(pod, corev1.PodReady); {
 		case readiness.Status == corev1.ConditionTrue:
 			ready = append(ready, pod.Name)
 		case pod.Status.StartTime == nil || readiness.LastTransitionTime.Sub(pod.Status.StartTime.Time) < firstReport:
@@ -45,7 +37,7 @@ func (t *target) scheduling(now time.Time) plan.Scheduling {
 	for i := range t.pods {
 		pod := &t.pods[i]
 		created := pod.CreationTimestamp.Time
-		switch c := podCondition(pod, corev1.PodScheduled); {
+		switch c := hook.PodCondition(pod, corev1.PodScheduled); {
 		case pod.Spec.NodeName != "":
 			newestPlaced = later(newestPlaced, created)
 		case c.Reason == corev1.PodReasonUnschedulable:
@@ -66,8 +58,7 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-// containers yields what runs in the newest pod, as admission may have added to
-// the template: the containers, and the sidecars among the init containers.
+// containers yields what runs in the newest pod, as admission may have added to the template.
 func (t *target) containers() iter.Seq[*corev1.Container] {
 	var spec corev1.PodSpec
 	switch {
@@ -76,18 +67,7 @@ func (t *target) containers() iter.Seq[*corev1.Container] {
 	case t.template != nil:
 		spec = t.template.Spec
 	}
-	return func(yield func(*corev1.Container) bool) {
-		for i := range spec.Containers {
-			if !yield(&spec.Containers[i]) {
-				return
-			}
-		}
-		for i := range spec.InitContainers {
-			if sidecar := &spec.InitContainers[i]; sidecar.RestartPolicy != nil && !yield(sidecar) {
-				return
-			}
-		}
-	}
+	return hook.Containers(&spec)
 }
 
 func (t *target) cpu(reading sources.Reading) plan.PodCPU {

@@ -82,9 +82,7 @@ func (c *Controller) releaseDeleted(ctx context.Context, present []*v1alpha1.Pre
 			c.Recorder.Retire(t.key)
 			c.forecasts.Remove(t.key.String())
 		}
-		if err := c.states.Delete(ctx, c.stateKey(t)); err != nil {
-			t.logger(c.Log).Warn("cannot delete the saved state", "error", err)
-		}
+		c.states.queue(c.stateKey(t), nil)
 		c.metrics.forget(t.ps)
 		delete(c.workloads, uid)
 	}

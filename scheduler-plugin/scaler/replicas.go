@@ -28,6 +28,13 @@ func (t *turn) writesCount() bool {
 func (t *turn) asleep() bool { return t.status.Replicas != nil && t.status.Replicas.Asleep }
 
 func (t *turn) decideReplicas(ctx context.Context) {
+	t.refreshModel()
+	// Steps that were missed passed with the mode and the count as Foresail left them.
+	if left := t.status.Replicas; left != nil && t.planner.Started() {
+		for _, s := range t.late {
+			t.plan(s, true, left.Mode, int(left.Current))
+		}
+	}
 	t.noticeWriters(ctx)
 	if t.writesCount() && t.target.replicas == 0 && !t.asleep() {
 		t.modes.replicas, t.modes.limited = v1alpha1.ModeRecommend,
@@ -39,23 +46,23 @@ func (t *turn) decideReplicas(ctx context.Context) {
 	if t.newStep {
 		t.timeStarts(ctx)
 	}
-	t.refreshModel()
-	for _, s := range t.late {
-		t.plan(s, true)
-	}
-	t.plan(sample{t.at, t.reading}, t.newStep)
+	t.plan(sample{t.at, t.reading}, t.newStep, t.modes.replicas, t.target.replicas)
 }
 
 // plan shows one sample to the model and the planner.
-func (t *turn) plan(s sample, newStep bool) {
-	spec, load, ready := &t.ps.Spec, s.Value(series.Load), len(t.measured.Pods)
-	cpu := t.target.cpu(s.Reading)
+func (t *turn) plan(s sample, newStep bool, mode v1alpha1.Mode, current int) {
+	spec, cpu, ready := &t.ps.Spec, t.target.cpu(s.Reading), len(t.measured.Pods)
+	if spec.Load == nil && cpu.Usable() > 0 && series.Present(s.Value(series.Load)) {
+		// A sidecar without a request adds no capacity, so its CPU would call for replicas without end.
+		s.Values[series.Load] = cpu.Counted()
+	}
+	load := s.Value(series.Load)
 	o := plan.Observation{
 		Situation: replicas.Situation{
 			Limits: t.limits(cpu), Time: s.at, Load: load, Health: t.health(s.Reading, cpu),
-			Current: t.target.replicas, Ready: min(ready, t.target.replicas),
+			Current: current, Ready: min(ready, current),
 		},
-		NewStep: newStep, Mode: t.modes.replicas, Events: t.calendar, CPUNeed: cpu.Need(), Pods: t.target.scheduling(s.at),
+		NewStep: newStep, Mode: mode, Events: t.calendar, CPUNeed: cpu.Need(), Pods: t.target.scheduling(s.at),
 		Fallback: int(ptr.Deref(spec.Replicas.Fallback, max(1, spec.Replicas.Minimum()))),
 		Partial:  s.Partial, Saturated: cpu.Throttled(ready), RollingOut: t.target.rollingOut, ClockJumped: t.clockJumped,
 	}
@@ -88,10 +95,10 @@ func (t *turn) limits(cpu plan.PodCPU) replicas.Limits {
 		if speed := t.speed(); speed > 0 && spec.Load != nil {
 			limits.Capacity *= min(speed, 1)
 		}
-	case known:
-		limits.Capacity = perCore * cpu.Usable()
 	case spec.Load == nil:
 		limits.Capacity = cpu.Usable()
+	case known:
+		limits.Capacity = perCore * cpu.Usable()
 	}
 	return limits
 }
@@ -158,11 +165,14 @@ func (t *turn) scale(ctx context.Context) error {
 }
 
 func (t *turn) unsettled(failed *problem) *problem {
+	_, full := t.observed.Pods.Room(t.target.replicas, t.Step)
 	switch v := t.verdict; {
 	case failed != nil:
 		return failed
 	case v.Reason == plan.ReasonSiteFull, v.Reason == replicas.ReasonAtMaximum, v.Reason == plan.ReasonSaturated:
 		return &problem{string(v.Reason), v.Message}
+	case full:
+		return problemf(v1alpha1.ReasonSiteFull, "The site has no room for some of the pods, so Foresail asks for no more.")
 	}
 	return t.writers.problem()
 }

@@ -19,8 +19,8 @@ const (
 	parallelTurns = 8
 	// measureLimit is how long a period waits for its metrics.
 	measureLimit = 20 * time.Second
-	// mostMissedSteps is how many steps that the loop was too late for are still read.
-	mostMissedSteps = 10
+	// mostMissedSteps is how many steps that the loop was too late for are still taken.
+	mostMissedSteps = 60
 )
 
 // moment is when a period takes place.
@@ -64,12 +64,18 @@ func (c *Controller) runRound(ctx context.Context) error {
 	}
 	inParallel(turns, func(t *turn) { t.look(ctx) })
 	found := slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return t.target == nil })
+	looked := time.Now()
 	c.measure(ctx, now, found)
+	measured := time.Now()
 	inParallel(turns, func(t *turn) { t.take(ctx) })
+	c.Log.Debug("took a period", "workloads", len(turns), "missedSteps", len(now.missed),
+		"looking", looked.Sub(began).String(), "measuring", measured.Sub(looked).String(), "deciding", time.Since(measured).String())
 
 	// What follows can wait until every count is written.
 	c.releaseDeleted(ctx, scalers)
-	inParallel(turns, func(t *turn) { t.saveIfDue(ctx) })
+	for _, t := range turns {
+		t.saveIfDue()
+	}
 	if now.newStep {
 		c.guidePlacement(ctx, now, found)
 	}
@@ -101,25 +107,29 @@ func (c *Controller) survey(ctx context.Context, now moment) ([]*v1alpha1.Predic
 	return scalers, nil
 }
 
-// measure reads the present first: steps that were missed get the time that is left.
+// measure reads the present first. Steps that were missed must not hold up its
+// decision, so they get half a period, and those not read in that time are gaps.
 func (c *Controller) measure(ctx context.Context, now moment, turns []*turn) {
 	if len(turns) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, measureLimit)
-	defer cancel()
 	workloads := make([]sources.Workload, len(turns))
 	for i, t := range turns {
 		workloads[i] = t.measured
 	}
-	for i, reading := range c.Source.Latest(ctx, workloads, now.at, c.Step) {
+	present, cancel := context.WithTimeout(ctx, measureLimit)
+	defer cancel()
+	for i, reading := range c.Source.Latest(present, workloads, now.at, c.Step) {
 		turns[i].reading = reading
 	}
+	past, cancel := context.WithTimeout(ctx, c.Period/2)
+	defer cancel()
 	for _, at := range now.missed {
-		if ctx.Err() != nil {
-			return
+		readings := make([]sources.Reading, len(turns))
+		if past.Err() == nil {
+			readings = c.Source.Latest(past, workloads, at, c.Step)
 		}
-		for i, reading := range c.Source.Latest(ctx, workloads, at, c.Step) {
+		for i, reading := range readings {
 			turns[i].late = append(turns[i].late, sample{at, reading})
 		}
 	}

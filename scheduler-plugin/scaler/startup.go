@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
+	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
 
@@ -47,8 +48,8 @@ func (t *turn) timeStarts(ctx context.Context) {
 }
 
 func startOf(pod *corev1.Pod, watchedSince time.Time) (start placement.Start, ok bool) {
-	ready := podCondition(pod, corev1.PodReady)
-	bound := later(pod.CreationTimestamp.Time, podCondition(pod, corev1.PodScheduled).LastTransitionTime.Time)
+	ready := hook.PodCondition(pod, corev1.PodReady)
+	bound := later(pod.CreationTimestamp.Time, hook.PodCondition(pod, corev1.PodScheduled).LastTransitionTime.Time)
 	start = placement.Start{Pod: string(pod.UID), Bound: bound, Took: ready.LastTransitionTime.Sub(bound)}
 	longest := longestStart
 	if bound.Before(watchedSince) {

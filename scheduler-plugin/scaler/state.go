@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,39 +53,38 @@ func (t *tracked) encode() ([]byte, error) {
 	return codec.MarshalVersion(stateVersion, s)
 }
 
-func (c *Controller) save(ctx context.Context, t *tracked) {
-	data, err := t.encode()
-	if err == nil {
-		err = c.states.Put(ctx, c.stateKey(t), data)
-	}
-	if err != nil && ctx.Err() == nil {
+func (c *Controller) save(t *tracked) {
+	if data, err := t.encode(); err != nil {
 		t.logger(c.Log).Warn("cannot save what was learned", "error", err)
+	} else {
+		c.states.queue(c.stateKey(t), data)
 	}
 }
 
-func (t *turn) saveIfDue(ctx context.Context) {
+func (t *turn) saveIfDue() {
 	if t.unsaved || t.every(saveSteps) {
-		t.save(ctx, t.tracked)
+		t.save(t.tracked)
 		t.unsaved = false
 	}
 }
 
 func (c *Controller) saveAll(ctx context.Context) {
-	inParallel(slices.Collect(maps.Values(c.workloads)), func(t *tracked) {
+	for _, t := range c.workloads {
 		if !t.since.IsZero() {
-			c.save(ctx, t)
+			c.save(t)
 		}
-	})
+	}
+	c.states.flush(ctx)
 }
 
 // restore reads every saved workload. One that cannot be read starts anew, from its status.
 func (c *Controller) restore(ctx context.Context) {
-	files, err := c.states.List(ctx, c.Site+"/")
+	files, err := c.states.files.List(ctx, c.Site+"/")
 	if err != nil {
 		c.Log.Warn("cannot list the saved state", "error", err)
 	}
 	for _, file := range files {
-		data, err := c.states.Get(ctx, file.Key)
+		data, err := c.states.files.Get(ctx, file.Key)
 		var s state
 		var ps v1alpha1.PredictiveScaler
 		if err == nil {

@@ -52,7 +52,7 @@ func (c *Controller) newTurn(ps *v1alpha1.PredictiveScaler, now moment) *turn {
 	known.follow(ps)
 	if known.since.IsZero() || known.wasJumped && !now.clockJumped {
 		// Whatever holds times from before a jump of the clock starts anew.
-		known.since, known.planner, known.model.sum, now.missed = now.at, nil, "", nil
+		known.since, known.planner, known.model.sum = now.at, nil, ""
 	}
 	known.wasJumped = now.clockJumped
 	if now.newStep {

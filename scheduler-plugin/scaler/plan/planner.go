@@ -117,6 +117,9 @@ func (p *Planner) Overridden(times int) {
 	p.holdLeft, p.holdReason = TakeoverSteps<<min(times-1, longestBackoff), ReasonOtherWriter
 }
 
+// Started reports whether the planner has decided anything yet.
+func (p *Planner) Started() bool { return p.asked != nil }
+
 // Yielding reports whether a count that someone else set is still being kept.
 func (p *Planner) Yielding() bool { return p.holdLeft > 0 && p.holdReason == ReasonOtherWriter }
 
@@ -130,7 +133,7 @@ func (p *Planner) Shadow() (asked, ready int) {
 // steps the count only rises.
 func (p *Planner) Decide(o Observation) Verdict {
 	o.Startup = time.Duration(series.Steps(o.Startup, o.Step)) * o.Step
-	if p.asked == nil {
+	if !p.Started() {
 		p.last.Replicas, o.NewStep = o.Current, true
 	}
 	if o.NewStep {
