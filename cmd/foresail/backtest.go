@@ -39,7 +39,6 @@ time from the past alone, and compares the forecasts with what came.`,
 	set := cmd.Flags()
 	set.StringSliceVar(&c.options.Models, "model", []string{trainer.DefaultModel}, "models to compare, or all: "+strings.Join(trainer.Models(), ", "))
 	set.IntVar(&c.rolling.plan.Horizon, "horizon", trainer.DefaultHorizon, "how many steps ahead to forecast")
-	set.BoolVar(&c.options.Pool, "pool", false, "let a model that can do so train across all the workloads")
 	set.StringVar(&c.predictions, "predictions", "", "write every forecast to this CSV file")
 	set.StringVar(&c.report, "report", "", "write the table and charts to this HTML file")
 	completeWith(cmd, "model", append(trainer.Models(), "all"))
@@ -73,7 +72,7 @@ func (c *backtestCommand) run(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(sheetErr, pageErr); err != nil {
 		return err
 	}
-	workloads, err := c.in.load(cmd, args)
+	workloads, err := c.in.load(cmd, args, o.Signals()...)
 	if err != nil {
 		return err
 	}

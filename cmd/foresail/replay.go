@@ -57,7 +57,7 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	var extra []series.Signal
 	if !c.sizesMemory() {
-		extra = []series.Signal{series.Replicas, series.Memory}
+		extra = append([]series.Signal{series.Replicas, series.Memory}, o.Training.Signals()...)
 	}
 	workloads, err := c.in.load(cmd, args, extra...)
 	if err != nil {

@@ -3,7 +3,6 @@ package backtest
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/foresail-dev/foresail/pipelines/ingest"
 	"github.com/foresail-dev/foresail/pipelines/rolling"
@@ -17,8 +16,6 @@ type Options struct {
 	Models   []string
 	Settings map[string]settings.Text // by model
 	Training rolling.Plan             // for every model
-	// Pool lets a model that can do so train across the workloads, on their past alone.
-	Pool bool
 	// Each, if set, is given every forecast.
 	Each func(workload, model string, f *forecast.Forecast)
 	// Progress, if set, is told what is being done.
@@ -48,6 +45,14 @@ func (o Options) Check() error {
 	return nil
 }
 
+// Signals returns what the models can use beside the signal to forecast.
+func (o Options) Signals() (signals []series.Signal) {
+	for _, model := range o.Models {
+		signals = append(signals, o.plan(model).Signals()...)
+	}
+	return signals
+}
+
 func (o Options) plan(model string) rolling.Plan {
 	plan := o.Training
 	plan.Model, plan.Settings = model, o.Settings[model]
@@ -64,14 +69,11 @@ func Compare(ctx context.Context, workloads []ingest.Workload, o Options) ([]Com
 			w.Name = w.Namespace + "/" + w.Name
 		}
 		c.Workload = w.Name
-		if o.Pool {
-			o.Training.Peers = peers(workloads, i)
-		}
 		for _, model := range o.Models {
 			if o.Progress != nil {
 				o.Progress(fmt.Sprintf("%s: backtesting %s", w.Name, model))
 			}
-			result, err := Run(ctx, w.Frame, o.plan(model), func(f *forecast.Forecast) {
+			result, err := Run(ctx, w.Frame, o.plan(model).Among(workloads, i), func(f *forecast.Forecast) {
 				if o.Each != nil {
 					o.Each(w.Name, model, f)
 				}
@@ -87,14 +89,4 @@ func Compare(ctx context.Context, workloads []ingest.Workload, o Options) ([]Com
 		}
 	}
 	return comparisons, nil
-}
-
-func peers(workloads []ingest.Workload, own int) []series.Frame {
-	var frames []series.Frame
-	for i, w := range workloads {
-		if i != own && w.Namespace == workloads[own].Namespace && slices.Equal(w.Frame.Signals, workloads[own].Frame.Signals) {
-			frames = append(frames, w.Frame)
-		}
-	}
-	return frames
 }

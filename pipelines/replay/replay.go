@@ -76,6 +76,7 @@ func Run(ctx context.Context, workloads []ingest.Workload, o Options) ([]Result,
 		if pools[w.Namespace] == nil {
 			pools[w.Namespace] = &memoryJob{MemoryOptions: o.Memory, training: o.Training}
 		}
+		o.Training = o.Training.Among(workloads, i)
 		err := o.start(ctx, &results[i], w.Frame, pools[w.Namespace])
 		if errors.Is(err, trainer.ErrTooShort) && len(workloads) > 1 {
 			results[i].Skipped = err.Error()

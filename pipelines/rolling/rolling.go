@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/foresail-dev/foresail/pipelines/ingest"
 	"github.com/foresail-dev/foresail/scorer/forecast"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/trainer"
@@ -52,6 +53,21 @@ func (p Plan) Check() error {
 		return errors.New("the time between trainings and their history must be from 0s to a century")
 	}
 	return p.Options.Check()
+}
+
+// Among returns the plan for one of several workloads. A model that is trained
+// across them gets the others of its namespace as peers.
+func (p Plan) Among(workloads []ingest.Workload, own int) Plan {
+	if !p.Pooled() {
+		return p
+	}
+	p.Peers = nil
+	for i, w := range workloads {
+		if i != own && w.Namespace == workloads[own].Namespace {
+			p.Peers = append(p.Peers, w.Frame)
+		}
+	}
+	return p
 }
 
 // Split returns the step after the last training sample, and that of the first test sample.
