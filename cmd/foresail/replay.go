@@ -77,7 +77,7 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	summary, err := report.NewReplay(results, o, c.measuredLoad())
+	summary, err := report.NewReplay(results, o, c.measured())
 	if err == nil && page != nil {
 		err = summary.WriteHTML(page)
 	}

@@ -113,15 +113,15 @@ func (f *replayFlags) choose(o *replay.Options) error {
 	return nil
 }
 
-// measuredLoad returns the load as a PredictiveScaler states it, if that is not the default.
-func (f *replayFlags) measuredLoad() *v1alpha1.Load {
-	switch target := f.in.target; {
-	case target.Query != "":
-		return &v1alpha1.Load{Query: target.Query}
-	case target.Ingress.Preset != "":
-		return &v1alpha1.Load{Preset: target.Ingress.Preset, Service: target.Ingress.Service}
+// measured returns what a metrics server is asked for, as a PredictiveScaler states it.
+func (f *replayFlags) measured() (spec v1alpha1.PredictiveScalerSpec) {
+	target := f.in.target
+	if spec.TargetRef.Kind = target.Kind; target.Query != "" {
+		spec.Load = &v1alpha1.Load{Query: target.Query}
+	} else if target.Ingress.Preset != "" {
+		spec.Load = &v1alpha1.Load{Preset: target.Ingress.Preset, Service: target.Ingress.Service}
 	}
-	return nil
+	return spec
 }
 
 func readManifests(manifests *convert.Manifests, path string) error {

@@ -22,7 +22,7 @@ func addRollingFlags(cmd *cobra.Command) *rollingFlags {
 	set := cmd.Flags()
 	set.Float64Var(&f.plan.TrainFraction, "train-fraction", f.plan.TrainFraction, "share of the samples that come before the first training")
 	set.DurationVar(&f.plan.Every, "retrain", f.plan.Every, "time between trainings, or 0 to train once; left out, it doubles after every eight, and slow models train once")
-	set.DurationVar(&f.plan.History, "retrain-history", f.plan.History, "how far back each retraining reads, or 0 for all the way")
+	set.DurationVar(&f.plan.History, "retrain-history", f.plan.History, "how far back each retraining reads (default: as foresail train, about four weeks)")
 	set.Uint64Var(&f.plan.Seed, "seed", 0, "seed of all that is random in training")
 	set.StringArrayVar(&f.settings, "set", nil, "a setting of a model or a policy, as NAME.SETTING=VALUE; may be repeated")
 	return f

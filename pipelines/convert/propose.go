@@ -28,7 +28,7 @@ type Proposal struct {
 func (e Existing) Propose(namespace, name string, spec v1alpha1.PredictiveScalerSpec) (Proposal, error) {
 	var p Proposal
 	spec.Mode = v1alpha1.ModeRecommend
-	spec.TargetRef = v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: objectName(name)}
+	spec.TargetRef = v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: cmp.Or(spec.TargetRef.Kind, "Deployment"), Name: objectName(name)}
 	adopt := func(kind string, a Autoscaler) {
 		spec.TargetRef, namespace = a.Target, cmp.Or(a.Namespace, namespace)
 		p.Dropped = append(p.Dropped, a.Dropped...)

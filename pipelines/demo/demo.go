@@ -17,6 +17,7 @@ import (
 	"github.com/foresail-dev/foresail/pipelines/ingest"
 	"github.com/foresail-dev/foresail/pipelines/replay"
 	"github.com/foresail-dev/foresail/pipelines/report"
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scorer/forecast"
 	"github.com/foresail-dev/foresail/scorer/memory"
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -96,7 +97,7 @@ func (j *job) run(ctx context.Context, trained int) (*report.Replay, error) {
 	if err := j.importThrough(ctx, j.history.Len()); err != nil {
 		return nil, err
 	}
-	return report.NewReplay(results, options, nil)
+	return report.NewReplay(results, options, v1alpha1.PredictiveScalerSpec{})
 }
 
 func (j *job) importThrough(ctx context.Context, steps int) error {

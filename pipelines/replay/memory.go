@@ -62,7 +62,7 @@ func (o MemoryOptions) column(history series.Frame, trainFraction float64) int {
 			continue
 		}
 		used := series.Series{Values: history.Columns[c]}
-		if level := peak(used.Slice(0, used.Split(trainFraction))); level > most {
+		if level := peak(used.Slice(0, used.Split(trainFraction))); level >= most { // a named container wins a tie with the whole
 			found, most = c, level
 		}
 	}

@@ -25,13 +25,12 @@ type draft struct {
 	notes []string
 }
 
-func propose(r replay.Result, o replay.Options, load *v1alpha1.Load) (convert.Proposal, error) {
-	var d draft
+func propose(r replay.Result, o replay.Options, known v1alpha1.PredictiveScalerSpec) (convert.Proposal, error) {
+	d := draft{spec: known}
 	if zone := o.Training.Zone; zone != nil && zone != time.UTC {
 		d.spec.TimeZone = zone.String()
 	}
 	if r.Replicas != nil {
-		d.spec.Load = load
 		d.scale(r.Replicas, o)
 	}
 	if r.Memory != nil {

@@ -43,16 +43,16 @@ type Workload struct {
 	Proposal *convert.Proposal `json:"predictiveScaler,omitempty"`
 }
 
-// NewReplay judges the results of a replay that ran with o. load is what a
-// metrics server was asked for, or nil.
-func NewReplay(results []replay.Result, o replay.Options, load *v1alpha1.Load) (*Replay, error) {
+// NewReplay judges the results of a replay that ran with o. Each proposal starts
+// from known, which has what a metrics server was asked for: the kind and the load.
+func NewReplay(results []replay.Result, o replay.Options, known v1alpha1.PredictiveScalerSpec) (*Replay, error) {
 	r := &Replay{Version: formatVersion, options: o}
 	r.Total, r.Verdicts = judge(results, o)
 	for _, result := range results {
 		w := Workload{Result: result}
 		if result.Skipped == "" {
 			_, w.Verdicts = judge([]replay.Result{result}, o)
-			proposal, err := propose(result, o, load)
+			proposal, err := propose(result, o, known)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", result.Name, err)
 			}

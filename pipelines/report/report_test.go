@@ -26,7 +26,7 @@ func present(t *testing.T, workloads ...ingest.Workload) (*report.Replay, forms)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := report.NewReplay(results, o, nil)
+	r, err := report.NewReplay(results, o, v1alpha1.PredictiveScalerSpec{})
 	if err != nil {
 		t.Fatal(err)
 	}

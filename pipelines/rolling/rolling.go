@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/foresail-dev/foresail/pipelines/ingest"
+	"github.com/foresail-dev/foresail/pipelines/retrain"
 	"github.com/foresail-dev/foresail/scorer/forecast"
+	"github.com/foresail-dev/foresail/scorer/season"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/trainer"
 )
@@ -22,7 +24,7 @@ type Plan struct {
 	trainer.Options
 	TrainFraction float64       // share of the samples that come before the first training
 	Every         time.Duration // between trainings; zero trains once
-	History       time.Duration // how far back each retraining reads; zero is all the way, as the first training does
+	History       time.Duration // how far back each retraining reads; zero is as far as the CronJob does
 	// Taper doubles the time between trainings after every taperAfter of them, so
 	// that their number grows only with the logarithm of the test part's length.
 	Taper bool
@@ -41,7 +43,7 @@ func Costly(model string) bool { return slices.Contains(costly, model) }
 
 // DefaultPlan trains the default model on 70% of the samples, and again each day.
 func DefaultPlan() Plan {
-	return Plan{TrainFraction: 0.7, Every: 24 * time.Hour, History: 28 * 24 * time.Hour, Taper: true}
+	return Plan{TrainFraction: 0.7, Every: 24 * time.Hour, Taper: true}
 }
 
 // Check reports what is wrong with the plan.
@@ -123,8 +125,8 @@ func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *
 	t.group.Go(func() {
 		for i, steps := range schedule {
 			from := 0
-			if i > 0 && p.History > 0 {
-				from = max(0, steps-series.Steps(p.History, history.Step))
+			if i > 0 {
+				from = max(0, p.oldest(history.Grid, steps))
 			}
 			select {
 			case t.places <- struct{}{}:
@@ -135,6 +137,14 @@ func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *
 		}
 	})
 	return t
+}
+
+// oldest returns the first step that a retraining reads. The first training reads all.
+func (p Plan) oldest(grid series.Grid, steps int) int {
+	if p.History > 0 {
+		return steps - series.Steps(p.History, grid.Step)
+	}
+	return grid.Index(grid.Time(steps-1).UTC().Truncate(season.Day).AddDate(0, 0, 1-retrain.DefaultDays(grid.Step)))
 }
 
 func (p Plan) fit(ctx context.Context, history series.Frame) fit {

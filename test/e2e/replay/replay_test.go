@@ -72,7 +72,7 @@ func replayed(t *testing.T, args ...string) (w report.Workload) {
 
 func TestPrometheusHistoryBecomesAScalerThatTheAPIServerTakes(t *testing.T) {
 	prometheus := harness.StartPrometheus(t, harness.PrometheusOptions{History: openMetrics()})
-	from := []string{"shop/web", "--prometheus", prometheus.URL, "--until", "2026-03-03", "--days", "1"}
+	from := []string{"shop/web", "--prometheus", prometheus.URL, "--until", "2026-03-03", "--days", "1", "--kind", "StatefulSet"}
 	own := replayed(t, append(from, "-f", harness.WriteFile(t, "autoscalers.yaml", manifests), "--replica-capacity", "0.25")...)
 	if r, m := own.Replicas, own.Memory; r.HPATarget != 0.6 || r.Max != 30 || m.Container != "web" || m.Max != 2<<30 || !strings.Contains(own.Verdicts[0].Headline, "your HPA") {
 		t.Errorf("replayed %+v and %+v: %s", r, m, own.Verdicts[0].Headline)
@@ -87,7 +87,7 @@ func TestPrometheusHistoryBecomesAScalerThatTheAPIServerTakes(t *testing.T) {
 	c.ApplyFile(t, "deploy/crd/foresail.dev_predictivescalers.yaml")
 	c.Apply(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}")
 	for _, w := range []report.Workload{own, queried, plain} {
-		harness.Eventually(t, "the API server takes\n"+w.Proposal.YAML, func() error { return c.TryApply(t, "shop", w.Proposal.YAML) })
+		c.Apply(t, "shop", w.Proposal.YAML)
 	}
 }
 
