@@ -55,3 +55,8 @@ bench-fleet:
 .PHONY: bench-train
 bench-train:
 	go run ./test/bench/train $(TRAIN)
+
+# make bench-scaler SCALER='-scalers 200 -for 1m' is quicker.
+.PHONY: bench-scaler
+bench-scaler:
+	go run -tags bench ./test/bench/scaler $(SCALER)

@@ -28,6 +28,7 @@ type options struct {
 	namespace, dataDir                        string
 	step, period, maxModelAge, recordEvery    time.Duration
 	natsListen, metricsAddress, healthAddress string
+	profileAddress                            string
 	leaderElect                               bool
 	logLevel, logFormat                       string
 }
@@ -42,6 +43,7 @@ func (o *options) add(flags *pflag.FlagSet) {
 	flags.StringVar(&o.natsListen, "nats-listen", "", "`host:port` at which the embedded NATS serves the trainer and the scheduler")
 	flags.StringVar(&o.metricsAddress, "metrics-address", ":8080", "`host:port` of /metrics; 0 turns it off")
 	flags.StringVar(&o.healthAddress, "health-address", ":8081", "`host:port` of /healthz and /readyz; 0 turns them off")
+	flags.StringVar(&o.profileAddress, "pprof-address", "", "`host:port` of Go's profiles; off if empty")
 	flags.BoolVar(&o.leaderElect, "leader-elect", true, "decide only while holding the lease")
 	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "log-format", "json", "json or text")

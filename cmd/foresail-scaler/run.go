@@ -121,7 +121,7 @@ func (o *options) newManager(cluster *rest.Config, namespace string) (manager.Ma
 	}
 	m, err := manager.New(cluster, manager.Options{
 		Scheme: types, Cache: scaler.CacheOptions(namespace),
-		Metrics: metrics.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.healthAddress,
+		Metrics: metrics.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.healthAddress, PprofBindAddress: o.profileAddress,
 		LeaderElection: o.leaderElect, LeaderElectionID: leaseName, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
 	})
 	if err != nil {

@@ -128,3 +128,10 @@ func setCondition(pod *corev1.Pod, kind corev1.PodConditionType, holds bool, rea
 		*old = next
 	}
 }
+
+// ReportReady gives a bound pod the status of one that serves, for tests that run no Kubelet.
+func ReportReady(pod *corev1.Pod) {
+	reportRunning(pod)
+	reportReady(pod, true)
+	reportResize(pod, Applied)
+}

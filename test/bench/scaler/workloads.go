@@ -1,0 +1,164 @@
+//go:build bench
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/foresail-dev/foresail/artifacts/bucket"
+	"github.com/foresail-dev/foresail/artifacts/history"
+	"github.com/foresail-dev/foresail/artifacts/registry"
+	"github.com/foresail-dev/foresail/artifacts/workload"
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scorer/series"
+	"github.com/foresail-dev/foresail/test/harness"
+	"github.com/foresail-dev/foresail/test/harness/cluster"
+)
+
+const (
+	namespaces, nodeCount, podsEach = 10, 50, 2
+	historyDays                     = 14
+	memoryUsed                      = 100 << 20
+	templateHash                    = "bcdfghjklm"
+)
+
+func keyOf(i int) workload.Key {
+	return workload.Key{Site: workload.DefaultSite, Namespace: fmt.Sprint("team-", i%namespaces), Name: fmt.Sprint("shop-", i)}
+}
+
+func podName(i, replica int) string {
+	return fmt.Sprintf("%s-%s-bcdf%c", keyOf(i).Name, templateHash, "bc"[replica])
+}
+
+// cores is every workload's generated load: a daily wave with noise, which two replicas always cover.
+func cores(at time.Time) float64 {
+	minute := at.Unix() / 60
+	return 0.6 + 0.2*math.Sin(2*math.Pi*float64(minute)/1440) + 0.03*rand.New(rand.NewPCG(uint64(minute), 1)).NormFloat64()
+}
+
+// usage stands in for cAdvisor.
+func usage(count int) func(io.Writer) {
+	seconds, scraped := 0.0, time.Now()
+	return func(w io.Writer) {
+		seconds, scraped = seconds+time.Since(scraped).Seconds()*cores(scraped)/podsEach, time.Now()
+		for i := range count {
+			for replica := range podsEach {
+				labels := fmt.Sprintf(`{namespace=%q,pod=%q,container="app"}`, keyOf(i).Namespace, podName(i, replica))
+				fmt.Fprintf(w, "container_cpu_usage_seconds_total%s %f\ncontainer_memory_working_set_bytes%[1]s %[3]d\n", labels, seconds, memoryUsed)
+			}
+		}
+	}
+}
+
+// publishModels trains one workload, and gives every other a copy of its models.
+// The scaler shares nothing between copies, so they cost it what distinct ones would.
+func publishModels(t harness.T, count int) (dir string) {
+	dir = t.TempDir()
+	store, first, samples := bucket.NewDir(dir), keyOf(0), history.Samples{}
+	end, random := time.Now().Truncate(time.Minute), rand.New(rand.NewPCG(1, 2))
+	for at := end.AddDate(0, 0, -historyDays); !at.After(end); at = at.Add(time.Minute) {
+		memory := math.Round(memoryUsed * (1 + 0.01*random.NormFloat64()))
+		for signal, v := range map[series.Signal]float64{series.Load: cores(at), series.CPU: cores(at), series.Memory: memory, series.Memory.Of("app"): memory} {
+			samples[signal] = append(samples[signal], series.Sample{UnixMilli: at.UnixMilli(), Value: v})
+		}
+	}
+	_, err := history.New(store).Write(t.Context(), first, samples)
+	harness.Check(t, err)
+	harness.Check(t, workload.WriteManifest(t.Context(), store, first, workload.Manifest{
+		Step: workload.Duration(time.Minute), Load: series.Load, Memory: true, Model: workload.Choice{Name: "boost"},
+	}))
+	harness.Foresail(t, "train", "--bucket", dir)
+
+	models := registry.New(store)
+	slots, err := models.Heads(t.Context(), first.Site)
+	harness.Check(t, err)
+	for ref := range slots {
+		live, err := models.Live(t.Context(), ref)
+		harness.Check(t, err)
+		payload, err := models.Load(t.Context(), live.Version)
+		harness.Check(t, err)
+		forEach(t, count, func(ctx context.Context, i int) (err error) {
+			version := live.Version
+			if version.Key = keyOf(i); ref.Pooled() {
+				version.Ref = registry.PooledMemory(first.Site, keyOf(i).Namespace)
+			}
+			if i == 0 || ref.Pooled() && i >= namespaces {
+				return nil
+			}
+			if version, err = models.Store(ctx, version, payload); err == nil {
+				_, err = models.Promote(ctx, version)
+			}
+			return err
+		})
+	}
+	return dir
+}
+
+func forEach(t harness.T, count int, do func(ctx context.Context, i int) error) {
+	group, ctx := errgroup.WithContext(t.Context())
+	group.SetLimit(16)
+	for i := range count {
+		group.Go(func() error { return do(ctx, i) })
+	}
+	harness.Check(t, group.Wait())
+}
+
+func createWorkloads(t harness.T, c *cluster.Cluster, count int) {
+	forEach(t, namespaces, func(ctx context.Context, i int) error {
+		return c.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: keyOf(i).Namespace}})
+	})
+	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("64"), corev1.ResourceMemory: resource.MustParse("256Gi")}
+	forEach(t, nodeCount, func(ctx context.Context, i int) error {
+		return c.Client.Create(ctx, &corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("node-", i)}, Status: corev1.NodeStatus{Capacity: size, Allocatable: size},
+		})
+	})
+	forEach(t, count, func(ctx context.Context, i int) error {
+		key := keyOf(i)
+		deployment := cluster.Deployment(key.Namespace, key.Name, podsEach, cluster.Sized("app", "1", "128Mi", "256Mi"))
+		for replica := range podsEach {
+			if err := createPod(ctx, c.Client, deployment, podName(i, replica), fmt.Sprint("node-", (podsEach*i+replica)%nodeCount)); err != nil {
+				return err
+			}
+		}
+		if err := c.Client.Create(ctx, deployment); err != nil {
+			return err
+		}
+		return c.Client.Create(ctx, &v1alpha1.PredictiveScaler{
+			ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
+			Spec: v1alpha1.PredictiveScalerSpec{
+				TargetRef: v1alpha1.TargetRef{Kind: "Deployment", Name: key.Name}, Mode: v1alpha1.ModeAuto,
+				Replicas: &v1alpha1.ReplicasSpec{Min: new(int32(podsEach)), Max: 40}, Memory: &v1alpha1.MemorySpec{},
+			},
+		})
+	})
+}
+
+// createPod does the work of the ReplicaSet controller, the scheduler and the kubelet.
+func createPod(ctx context.Context, c client.Client, of *appsv1.Deployment, name, node string) error {
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: of.Namespace, Name: name, Labels: map[string]string{"app": of.Name, appsv1.DefaultDeploymentUniqueLabelKey: templateHash},
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: of.Name + "-" + templateHash, UID: "none", Controller: new(true)}},
+		},
+		Spec: *of.Spec.Template.Spec.DeepCopy(),
+	}
+	pod.Spec.NodeName = node
+	if err := c.Create(ctx, pod); err != nil {
+		return err
+	}
+	cluster.ReportReady(pod)
+	return c.Status().Update(ctx, pod)
+}
