@@ -59,6 +59,7 @@ func readHPA(o object) (*HPA, error) {
 		h.drop("The HPA's behavior (windows, rates, tolerance) is replayed for the HPA, but has no counterpart: Foresail scales up ahead of load and picks its own delay going down.")
 		return h, errors.Join(readRules(&h.Rules.Up, behavior.ScaleUp), readRules(&h.Rules.Down, behavior.ScaleDown))
 	}
+	h.Rules.NoBehavior = true
 	return h, nil
 }
 

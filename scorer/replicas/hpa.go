@@ -18,6 +18,9 @@ const hpaSyncPeriod = 15 * time.Second
 type HPA struct {
 	Target   float64 // share of a replica's capacity to aim at
 	Up, Down HPARules
+	// NoBehavior is for a manifest that states none. The controller then climbs
+	// to the highest recent wish, by doubling or to 4, whatever Up says.
+	NoBehavior bool
 }
 
 // HPARules is one direction of an HPA's behavior.
@@ -93,15 +96,17 @@ type hpaChange struct {
 func (c *hpaController) Decide(now Situation) Decision {
 	if c.nextSync.IsZero() {
 		c.stabilise(now.Time, now.Current)
+		c.nextSync = now.Time
 	}
 	current, need := now.Current, now.Load/(now.Capacity*c.Target)
-	offset := max(0, c.nextSync.Sub(now.Time))
+	offset := (c.nextSync.Sub(now.Time)%hpaSyncPeriod + hpaSyncPeriod) % hpaSyncPeriod // a gap keeps the rhythm
 	for ; offset < now.Step; offset += hpaSyncPeriod {
-		wish := min(max(c.wish(need, current), now.Min), now.Max)
-		if wish == current { // so will the step's other wishes be, and only the last leaves a trace
-			offset += (now.Step - 1 - offset).Truncate(hpaSyncPeriod)
-		}
+		wish, before := min(max(c.wish(need, current), now.Min), now.Max), current
 		current = c.reconcile(now.Time.Add(offset), wish, current)
+		if wish == before && current == before { // so will the step's other wishes be, and only the last leaves a trace
+			offset += (now.Step - 1 - offset).Truncate(hpaSyncPeriod)
+			c.stabilise(now.Time.Add(offset), wish)
+		}
 	}
 	c.nextSync = now.Time.Add(offset)
 	return Decision{Replicas: current, Demand: now.Load, Reason: ReasonReactive}
@@ -127,6 +132,8 @@ func (c *hpaController) reconcile(at time.Time, wish, current int) int {
 	atLeast, atMost := c.stabilise(at, wish)
 	var change int
 	switch {
+	case c.NoBehavior:
+		change = min(atMost, max(2*current, 4)) - current
 	case atLeast > current:
 		change = min(atLeast-current, c.allowance(at, current, c.Up, 1))
 	case atMost < current:
