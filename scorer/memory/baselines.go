@@ -35,7 +35,13 @@ func (k *krr) declare(set *flag.FlagSet) {
 	set.Float64Var(&k.margin, "margin", k.margin, "factor on the peak of 14 days")
 }
 
-func (k *krr) check() error { return within("margin", k.margin, 0.1, 100) }
+func (k *krr) check() error {
+	err := within("margin", k.margin, 0.1, 100)
+	for _, peak := range k.Peaks {
+		err = cmp.Or(err, checkSizes(peak.Bytes))
+	}
+	return err
+}
 
 func (k *krr) decide(now Observation, need float64) Decision {
 	hour := periodOf(now.Time, time.Hour)
@@ -81,8 +87,12 @@ func (s *showar) declare(set *flag.FlagSet) {
 }
 
 func (s *showar) check() error {
-	return cmp.Or(within("window, in seconds,", s.window.Seconds(), 1, (90*day).Seconds()),
+	err := cmp.Or(within("window, in seconds,", s.window.Seconds(), 1, (90*day).Seconds()),
 		within("sigmas", s.sigmas, 0, 100), checkSizes(s.Limit))
+	for _, m := range s.Parts {
+		err = cmp.Or(err, within("a count", m.Count, 1, math.MaxUint32), checkSizes(m.Sum/m.Count, math.Sqrt(m.Squares/m.Count)))
+	}
+	return err
 }
 
 func (s *showar) decide(now Observation, need float64) Decision {

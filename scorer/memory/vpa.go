@@ -42,7 +42,11 @@ func (v *vpa) declare(set *flag.FlagSet) {
 }
 
 func (v *vpa) check() error {
-	return cmp.Or(within("margin", v.margin, 0.1, 100), checkSizes(v.Used, v.Limit))
+	err := cmp.Or(within("margin", v.margin, 0.1, 100), checkSizes(v.Used, v.Limit))
+	for _, peak := range v.Peaks {
+		err = cmp.Or(err, checkSizes(peak.Bytes))
+	}
+	return err
 }
 
 func (v *vpa) decide(now Observation, need float64) Decision {
