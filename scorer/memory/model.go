@@ -28,7 +28,7 @@ type Model struct {
 // negative log-likelihood of the peaks. Lower is better.
 type Validation struct {
 	Samples int
-	Loss    float64 // of this model; never above BuiltIn
+	Loss    float64 // of a trial fit on the rest; never above BuiltIn
 	BuiltIn float64 // of the weights used without a model
 	Current float64 // of the model it would replace, or else BuiltIn
 }

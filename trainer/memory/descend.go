@@ -10,7 +10,7 @@ import (
 const (
 	batchSize    = 64
 	maxBatches   = 1500
-	maxEpochs    = 20
+	maxEpochs    = 40
 	learningRate = 0.02
 )
 
@@ -19,7 +19,7 @@ const (
 func stiffness(weight int) float64 {
 	switch {
 	case weight == memory.WeightsOdds:
-		return 2
+		return 0.5
 	case weight < memory.WeightsSpread:
 		return 5
 	case weight == memory.WeightsSpread:

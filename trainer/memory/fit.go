@@ -20,9 +20,9 @@ type Options struct {
 
 // Fit reads each history once and keeps none, so they can be loaded one at a
 // time. Its own memory and the work after reading are bounded, apart from the
-// 2 KB that the model carries for each container. Where learning does not beat
-// the built-in weights on held-out history, the model keeps those. With no
-// sample at all the error is memory.ErrTooShort.
+// 2 KB that the model carries for each container. If a trial fit beats the
+// built-in weights on held-out history, the model is fitted on everything; if
+// not, it keeps those. With no sample at all the error is memory.ErrTooShort.
 func Fit(ctx context.Context, histories iter.Seq[memory.History], options Options) (*memory.Model, error) {
 	random := rand.New(rand.NewPCG(options.Seed, 0))
 	model := &memory.Model{Pasts: map[string]*memory.Past{}}
@@ -45,9 +45,11 @@ func Fit(ctx context.Context, histories iter.Seq[memory.History], options Option
 
 	train, held := pool.split()
 	builtIn := memory.BuiltIn()
-	model.Weights = descend(train, random)
-	v := memory.Validation{Samples: len(held), Loss: meanLoss(&model.Weights, held), BuiltIn: meanLoss(&builtIn, held)}
-	if !(v.Loss < v.BuiltIn) {
+	trial := descend(train, random)
+	v := memory.Validation{Samples: len(held), Loss: meanLoss(&trial, held), BuiltIn: meanLoss(&builtIn, held)}
+	if v.Loss < v.BuiltIn {
+		model.Weights = descend(append(train, held...), random)
+	} else {
 		model.Weights, v.Loss = builtIn, v.BuiltIn
 	}
 	v.Current = v.BuiltIn
