@@ -65,6 +65,9 @@ func findLayout(text []byte, timeColumn string) (layout, error) {
 func firstRows(text []byte, separator rune) (head []row, _ error) {
 	cells := 0
 	for r, err := range rows(text, separator) {
+		if err != nil && len(head) < 2 {
+			return nil, err
+		}
 		if err != nil || len(head) == sampleRows || cells > sampleCells {
 			break // an error comes up again if this separator is chosen
 		}

@@ -39,7 +39,7 @@ var (
 	// Groups of two are Indian lakhs.
 	digitForms = map[DecimalMark]*regexp.Regexp{
 		Point: regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([, ']\d{2,3})*[, ']\d{3})(\.\d*)?$`),
-		Comma: regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?$`),
+		Comma: regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d+)?$`),
 	}
 	plainDigits = map[DecimalMark]*strings.Replacer{
 		Point: strings.NewReplacer(",", "", " ", "", "'", ""),
@@ -82,8 +82,10 @@ func splitNumeral(cell string) (n numeral, ok bool) {
 	n = numeral{negative: match[1] == "-" || match[4] == "-", digits: match[2], exponent: match[3], suffix: match[5]}
 	point, comma := digitForms[Point].MatchString(n.digits), digitForms[Comma].MatchString(n.digits)
 	switch {
-	case point && comma:
+	case point && comma && n.exponent == "":
 		n.twoWays = strings.ContainsAny(n.digits, ".,")
+	case point && comma && strings.Contains(n.digits, ","):
+		n.mark = Comma
 	case point:
 		n.mark = Point
 	case comma:
@@ -99,7 +101,7 @@ func splitPlainNumeral(cell string) (n numeral, ok bool) {
 	for i := 0; i < len(n.digits); i++ {
 		switch c := cell[i]; {
 		case c >= '0' && c <= '9':
-		case (c == '.' || c == ',') && mark < 0 && i > 0:
+		case (c == '.' || c == ',') && mark < 0 && i > 0 && i+1 < len(cell):
 			mark = i
 		case c == ' ' && i > 0 && i+1 < len(cell) && cell[i+1] >= 'A' && cell[i+1] <= 'z':
 			n.digits, n.suffix = cell[:i], cell[i+1:]

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math"
 	"math/big"
@@ -36,12 +37,14 @@ func readParquet(data []byte, timeColumn string) ([]*typedColumn, error) {
 		left := rows
 		for g := 0; g < reader.NumRowGroups() && columns[c].kind != otherKind; g++ {
 			group := reader.RowGroup(g)
-			chunk, err := group.Column(c)
+			pages, err := group.GetColumnPageReader(c)
 			if left -= group.NumRows(); left < 0 || group.NumRows() < 0 {
 				err = errors.New("its row groups hold more rows than it does")
 			}
 			if err == nil {
-				err = columns[c].addParquet(chunk, group.NumRows(), timeColumn)
+				gate := &pageGate{PageReader: pages, maxLevel: layout.Column(c).MaxDefinitionLevel()}
+				chunk := file.NewColumnReader(layout.Column(c), gate, properties.Allocator(), reader.BufferPool())
+				err = columns[c].addParquet(chunk, gate, group.NumRows(), timeColumn)
 			}
 			if err != nil {
 				return nil, err
@@ -93,7 +96,7 @@ func parquetFactor(logical schema.LogicalType) float64 {
 	return 1
 }
 
-func (c *typedColumn) addParquet(chunk file.ColumnChunkReader, rows int64, timeColumn string) error {
+func (c *typedColumn) addParquet(chunk file.ColumnChunkReader, gate *pageGate, rows int64, timeColumn string) error {
 	logical := chunk.Descriptor().LogicalType()
 	integer, isInteger := logical.(*schema.IntLogicalType)
 	unsigned, factor := isInteger && !integer.IsSigned(), parquetFactor(logical)
@@ -117,19 +120,19 @@ func (c *typedColumn) addParquet(chunk file.ColumnChunkReader, rows int64, timeC
 	}
 	switch chunk := chunk.(type) {
 	case *file.Int32ColumnChunkReader:
-		return readChunk(chunk, rows, null, func(v int32) { add(widen(v, uint32(v), unsigned)) })
+		return readChunk(chunk, gate, rows, null, func(v int32) { add(widen(v, uint32(v), unsigned)) })
 	case *file.Int64ColumnChunkReader:
-		return readChunk(chunk, rows, null, func(v int64) { add(widen(v, uint64(v), unsigned)) })
+		return readChunk(chunk, gate, rows, null, func(v int64) { add(widen(v, uint64(v), unsigned)) })
 	case *file.Int96ColumnChunkReader:
-		return readChunk(chunk, rows, null, func(v parquet.Int96) { add(float64(v.ToTime().UnixMilli())) })
+		return readChunk(chunk, gate, rows, null, func(v parquet.Int96) { add(float64(v.ToTime().UnixMilli())) })
 	case *file.Float32ColumnChunkReader:
-		return readChunk(chunk, rows, null, func(v float32) { add(float64(v)) })
+		return readChunk(chunk, gate, rows, null, func(v float32) { add(float64(v)) })
 	case *file.Float64ColumnChunkReader:
-		return readChunk(chunk, rows, null, add)
+		return readChunk(chunk, gate, rows, null, add)
 	case *file.ByteArrayColumnChunkReader:
-		return readChunk(chunk, rows, null, func(v parquet.ByteArray) { addBytes(v) })
+		return readChunk(chunk, gate, rows, null, func(v parquet.ByteArray) { addBytes(v) })
 	case *file.FixedLenByteArrayColumnChunkReader:
-		return readChunk(chunk, rows, null, func(v parquet.FixedLenByteArray) { addBytes(v) })
+		return readChunk(chunk, gate, rows, null, func(v parquet.FixedLenByteArray) { addBytes(v) })
 	}
 	return errors.New("a column is not stored as its type says")
 }
@@ -155,26 +158,27 @@ type chunkReader[T any] interface {
 	ReadBatch(size int64, values []T, definitions, repetitions []int16) (rows int64, present int, err error)
 }
 
-func readChunk[T any](chunk chunkReader[T], rows int64, addNull func(), add func(T)) error {
+func readChunk[T any](chunk chunkReader[T], gate *pageGate, rows int64, addNull func(), add func(T)) error {
 	const batch = 4096
 	values, definitions := make([]T, min(rows, batch)), make([]int16, min(rows, batch))
 	defined := chunk.Descriptor().MaxDefinitionLevel()
 	for rows > 0 {
-		// A batch that spans pages would hold bytes of a page that has been overwritten.
-		size := min(rows, batch)
-		if t := chunk.Type(); t == parquet.Types.ByteArray || t == parquet.Types.FixedLenByteArray {
-			size = 1
+		for !chunk.HasNext() {
+			if gate.open || chunk.Err() != nil {
+				return cmp.Or(chunk.Err(), errCutShort)
+			}
+			gate.open = true
 		}
-		n, _, err := chunk.ReadBatch(size, values, definitions, nil)
+		n, present, err := chunk.ReadBatch(min(rows, batch), values, definitions, nil)
 		if err != nil || n <= 0 {
-			return errors.Join(err, chunk.Err(), errCutShort)
+			return cmp.Or(err, errCutShort)
 		}
 		next := 0
 		for _, level := range definitions[:n] {
 			if level < defined {
 				addNull()
 			} else {
-				add(values[next])
+				add(values[:present:present][next])
 				next++
 			}
 		}

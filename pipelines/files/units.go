@@ -51,9 +51,11 @@ var scales = func() map[string]scale {
 }()
 
 var (
-	countedThing = regexp.MustCompile(`^(?:(k|K|M|G|Mil|Bil) +)?([\pL°][\pL/. ]*)$`)
-	bracketed    = regexp.MustCompile(`[\[(]\s*(?:in )?([^\[\]()]+?)\s*[\])]$`)
-	trailingUnit = regexp.MustCompile(`(?i)[ _](?:([kmgt])(i?)b|(ms|bytes|millicores))$`)
+	countedThing  = regexp.MustCompile(`^(?:(k|K|M|G|Mil|Bil) +)?([\pL°][\pL/. ]*)$`)
+	bracketed     = regexp.MustCompile(`[\[(]\s*(?:in )?([^\[\]()]+?)\s*[\])]$`)
+	sizeInAnyCase = regexp.MustCompile(`(?i)^([kmgt])(i?)b(/s)?$`)
+	exactSize     = regexp.MustCompile(`^(kB(/s)?|[KMGT]i?b/s)$`) // where the case is surely meant
+	trailingUnit  = regexp.MustCompile(`(?i)[ _](?:([kmgt])(i?)b|(ms|bytes|millicores))$`)
 )
 
 // cellScale reads what follows a number. A unit such as req/s stays as it is, without its multiplier.
@@ -72,6 +74,11 @@ func headerScale(header string) scale {
 	suffix := ""
 	if match := bracketed.FindStringSubmatch(header); match != nil {
 		suffix = match[1]
+		if size := sizeInAnyCase.FindStringSubmatch(suffix); size != nil && !exactSize.MatchString(suffix) {
+			suffix = strings.ToUpper(size[1]) + strings.ToLower(size[2]) + "B" + strings.ToLower(size[3])
+		} else if _, known := scales[suffix]; !known {
+			suffix = strings.ToLower(suffix)
+		}
 	} else if match := trailingUnit.FindStringSubmatch(header); match != nil {
 		if suffix = strings.ToLower(match[3]); suffix == "" {
 			suffix = strings.ToUpper(match[1]) + strings.ToLower(match[2]) + "B"
