@@ -11,7 +11,7 @@ import (
 
 // pageGate hands a column reader one checked page at a time. Left alone, that
 // reader overwrites the bytes it has just returned with the next page, and spins
-// for ever on a page with fewer definition levels than values.
+// for ever on a page with too few definition levels or empty blocks of deltas.
 type pageGate struct {
 	file.PageReader
 	maxLevel int16
@@ -24,20 +24,43 @@ func (g *pageGate) Next() bool {
 		return false
 	}
 	var levels []byte
+	values := g.Page().Data()
 	switch page := g.Page().(type) {
 	case *file.DataPageV1:
 		if g.maxLevel > 0 && page.DefinitionLevelEncoding() == parquet.Encodings.RLE {
-			levels = page.Data()[4:][:binary.LittleEndian.Uint32(page.Data())]
+			levels = values[4:][:binary.LittleEndian.Uint32(values)]
+			values = values[4+len(levels):]
 		}
 	case *file.DataPageV2:
-		levels = page.Data()[page.RepetitionLevelByteLen():][:page.DefinitionLevelByteLen()]
+		values = values[page.RepetitionLevelByteLen():]
+		levels, values = values[:page.DefinitionLevelByteLen()], values[page.DefinitionLevelByteLen():]
 	default:
 		return true
 	}
 	if g.open = false; g.maxLevel > 0 && countLevels(levels, bits.Len16(uint16(g.maxLevel))) < int(g.Page().NumValues()) {
 		g.err = errors.New("a page does not say which of its values are present")
 	}
+	switch parquet.Encoding(g.Page().Encoding()) {
+	case parquet.Encodings.DeltaBinaryPacked, parquet.Encodings.DeltaLengthByteArray, parquet.Encodings.DeltaByteArray:
+		if !g.soundDeltas(values) {
+			g.err = errors.New("a page of deltas has impossible sizes")
+		}
+	}
 	return g.err == nil
+}
+
+// soundDeltas checks the sizes at the head of delta-encoded values.
+func (g *pageGate) soundDeltas(values []byte) bool {
+	var sizes [3]uint64
+	for i := range sizes {
+		var n int
+		if sizes[i], n = binary.Uvarint(values); n <= 0 {
+			return false
+		}
+		values = values[n:]
+	}
+	block, parts, count, claimed := sizes[0], sizes[1], sizes[2], uint64(g.Page().NumValues())
+	return block > 0 && block <= 1<<20 && parts > 0 && block%parts == 0 && count <= MaxCells && (count == claimed || count < claimed && g.maxLevel > 0)
 }
 
 func (g *pageGate) Err() error { return errors.Join(g.err, g.PageReader.Err()) }

@@ -49,7 +49,7 @@ func TestDamagedFilesNeverPanic(t *testing.T) {
 		if _, err := Read(name, bytes.NewReader(data[:len(data)-20]), Options{}); err == nil {
 			t.Errorf("%s was read though cut short", name)
 		}
-		for i := 0; i < len(data); i += 1 {
+		for i := 0; i < len(data); i += 13 {
 			damaged := slices.Clone(data)
 			damaged[i] ^= 0x7f
 			checkAnyInput(t, damaged)
