@@ -1,11 +1,16 @@
 package replay
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/foresail-dev/foresail/scorer/replicas"
+	"github.com/foresail-dev/foresail/scorer/rules"
 	"github.com/foresail-dev/foresail/scorer/settings"
+	"github.com/foresail-dev/foresail/scorer/simulate"
+	"github.com/foresail-dev/foresail/trainer/policies"
 )
 
 // The baselines for replicas.
@@ -23,20 +28,21 @@ func usesForecast(policy string) bool {
 }
 
 // policies makes the named policies, followed by those that trace the default policy's curve.
-func (j *replicaJob) policies(names []string) ([]replicas.Policy, error) {
+func (j *replicaJob) policies(ctx context.Context, names []string) ([]replicas.Policy, error) {
 	var all []replicas.Policy
 	for _, name := range names {
-		policy, err := j.policy(name)
+		policy, err := j.policy(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, policy)
+		recorder := &simulate.SizeRecorder{Policy: policy, CPU: j.workload.Queue.CPU}
+		all, j.recorders = append(all, recorder), append(j.recorders, recorder)
 	}
 	if !j.options.Compare || !slices.Contains(names, replicas.DefaultPolicy) {
 		return all, nil
 	}
 	for _, level := range curveLevels {
-		policy, err := j.policy(replicas.DefaultPolicy)
+		policy, err := j.policy(ctx, replicas.DefaultPolicy)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +51,7 @@ func (j *replicaJob) policies(names []string) ([]replicas.Policy, error) {
 	return all, nil
 }
 
-func (j *replicaJob) policy(name string) (replicas.Policy, error) {
+func (j *replicaJob) policy(ctx context.Context, name string) (replicas.Policy, error) {
 	config := replicas.Config{Settings: j.Settings[name]}
 	switch name {
 	case hpaPolicy:
@@ -58,7 +64,20 @@ func (j *replicaJob) policy(name string) (replicas.Policy, error) {
 			config.Settings = settings.Text{"replicas": strconv.Itoa(count)}
 		}
 	}
-	return replicas.New(name, config)
+	if replicas.Learns(name) {
+		var err error
+		if config.Learned, err = policies.Learn(ctx, name, j.history.Target().Slice(0, j.trained), j.workload, j.options.Training.Seed); err != nil {
+			return nil, err
+		}
+	}
+	policy, err := replicas.New(name, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := replicas.CheckNeeds(policy, rules.CPU, rules.Latency, rules.Errors); err != nil {
+		return nil, fmt.Errorf("%w, and a replay simulates only cpu, latency and errors", err)
+	}
+	return policy, nil
 }
 
 type atServiceLevel struct {

@@ -122,6 +122,7 @@ type ReplicaRun struct {
 	AgainstHPA       *Gain              `json:"againstHPA,omitempty"`      // its target tuned with hindsight
 	AgainstTunedHPA  *Gain              `json:"againstTunedHPA,omitempty"` // its window and minimum too
 	Asked            []int              `json:"-"`                         // after each step of Load
+	Sizes            []float64          `json:"-"`                         // likewise, of a policy that resizes: a replica's CPU over the usual
 }
 
 // Run returns what the named policy did, or nil.
@@ -141,6 +142,7 @@ type replicaJob struct {
 	trained, test int // the step after the training part, and that of the first test sample
 	workload      simulate.Workload
 	result        *Replicas
+	recorders     []*simulate.SizeRecorder // of the named policies
 }
 
 // runReplicas replays the test part of history, whose first column is the load.
@@ -150,7 +152,7 @@ func runReplicas(ctx context.Context, name string, history series.Frame, o Optio
 		return nil, err
 	}
 	names := job.names()
-	policies, err := job.policies(names)
+	policies, err := job.policies(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -259,8 +261,9 @@ func (j *replicaJob) account(names []string, asked [][]int) {
 	meanNeed := w.Needed(mean(r.Load))
 	r.NoScaling = w.Elasticity(load, slices.Repeat([]int{meanNeed}, len(load)))
 	for i, name := range names {
+		w.Sizes = j.recorders[i].Sizes
 		r.Runs = append(r.Runs, ReplicaRun{
-			Policy: name, Asked: asked[i],
+			Policy: name, Asked: asked[i], Sizes: w.Sizes,
 			Outcome: w.Outcome(load, asked[i]), Quality: w.Quality(load, asked[i]), Elasticity: w.Elasticity(load, asked[i]),
 		})
 	}

@@ -30,8 +30,11 @@ func replicaCharts(r *replay.Replicas, subject string, workloads int) ([]chart, 
 
 	for i, run := range drawOrder(r.Runs, func(run replay.ReplicaRun) string { return run.Policy }, subject, r.Baseline) {
 		counts, unserved := missing(t.length), missing(t.length)
-		for step, count := range r.Workload.Served(r.Load.Values, run.Asked) {
-			counts[step], unserved[step] = float64(count), max(0, r.Load.Values[step]-float64(count)*r.Capacity)
+		w := r.Workload
+		w.Sizes = run.Sizes
+		for step, count := range w.Served(r.Load.Values, run.Asked) {
+			counts[step] = float64(count) * w.Size(step)
+			unserved[step] = max(0, r.Load.Values[step]-counts[step]*r.Capacity)
 		}
 		judged, colour := run.Policy == subject || run.Policy == r.Baseline, colourOf(run.Policy, subject, r.Baseline, i)
 		ready.Lines = append(ready.Lines, line{Label: run.Policy, Colour: colour, Style: steps, Hidden: !judged, Y: t.thin(counts)})

@@ -143,7 +143,7 @@ func (v *visit) slotsOf(w *subject) (slots []slot) {
 			},
 		})
 	}
-	return slots
+	return append(slots, w.policySlots()...)
 }
 
 // frame returns a signal's history, beside those inputs that have any.

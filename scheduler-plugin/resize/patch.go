@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scorer/sizing"
@@ -16,6 +17,13 @@ const fieldOwner = client.FieldOwner("foresail")
 // Pod gives a running pod the resources that resized, a changed copy of it, has.
 func Pod(ctx context.Context, c client.Client, pod, resized *corev1.Pod) error {
 	return c.SubResource("resize").Patch(ctx, resized, patchFrom(pod), fieldOwner)
+}
+
+// Annotate notes something on a pod, which a resize itself cannot.
+func Annotate(ctx context.Context, c client.Client, pod *corev1.Pod, key, value string) error {
+	noted := pod.DeepCopy()
+	metav1.SetMetaDataAnnotation(&noted.ObjectMeta, key, value)
+	return c.Patch(ctx, noted, patchFrom(pod), fieldOwner)
 }
 
 // patchFrom puts the UID in the patch, so that it cannot reach a StatefulSet's next pod of the same name.

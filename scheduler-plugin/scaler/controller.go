@@ -55,11 +55,12 @@ type Controller struct {
 
 	workloads map[types.UID]*tracked
 	// deleted has the last form of resources that are gone, by UID.
-	deleted  sync.Map
-	rivals   rivals
-	clock    plan.ClockWatch
-	started  time.Time
-	lastStep time.Time
+	deleted      sync.Map
+	rivals       rivals
+	nodeRequests nodeSurvey
+	clock        plan.ClockWatch
+	started      time.Time
+	lastStep     time.Time
 	// beat is the uptime at which the last period ended, or zero while another replica leads.
 	beat atomic.Int64
 }

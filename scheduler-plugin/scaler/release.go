@@ -34,6 +34,9 @@ func release(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler
 			done, err = fmt.Sprintf("replicas raised from %d to %d", target.replicas, peak), writeScale(ctx, c, ps, target.replicas, peak)
 		}
 	}
+	if allowed.replicas.Writes() {
+		err = errors.Join(err, releaseCPU(ctx, c, target.pods))
+	}
 	if allowed.memory.Writes() && memory != nil {
 		done, err = done+", memory no lower than the template's", errors.Join(err, memory(ctx, c, target.template, target.pods))
 	}

@@ -29,6 +29,7 @@ func (t *turn) asleep() bool { return t.status.Replicas != nil && t.status.Repli
 
 func (t *turn) decideReplicas(ctx context.Context) {
 	t.refreshModel()
+	t.nodes = t.surveyNodes(ctx)
 	// Steps that were missed passed with the mode and the count as Foresail left them.
 	if left := t.status.Replicas; left != nil && t.planner.Started() {
 		for _, s := range t.late {
@@ -90,8 +91,9 @@ func (t *turn) limits(cpu plan.PodCPU) replicas.Limits {
 	}
 	switch perCore, known := t.Efficiency.PerCore(); {
 	case spec.ReplicaCapacity != nil:
-		// A stated capacity is for a node of speed 1; a learned one has the nodes' speed in it.
-		limits.Capacity = *spec.ReplicaCapacity
+		// A stated capacity is for a pod as it starts, on a node of speed 1; a learned one has the nodes' speed in it.
+		_, growth := t.target.cpuAtStart()
+		limits.Capacity = *spec.ReplicaCapacity * growth
 		if speed := t.speed(); speed > 0 && spec.Load != nil {
 			limits.Capacity *= min(speed, 1)
 		}

@@ -90,7 +90,12 @@ func (t *turn) health(reading sources.Reading, cpu plan.PodCPU) *replicas.Health
 	}
 	for c := range t.target.containers() {
 		h.CPURequest += c.Resources.Requests.Cpu().AsApproximateFloat64()
+		h.MemoryRequest += c.Resources.Requests.Memory().AsApproximateFloat64()
 		h.MemoryLimit += c.Resources.Limits.Memory().AsApproximateFloat64()
+	}
+	h.Nodes = t.nodes
+	if h.CPUAtStart, _ = t.target.cpuAtStart(); t.cpuStuck() {
+		h.CPUCeiling = h.CPUAtStart
 	}
 	for _, size := range []*float64{&h.CPURequest, &h.MemoryLimit} {
 		if *size == 0 {

@@ -55,6 +55,8 @@ type tracked struct {
 	startsSeen time.Time // when the last pod to be timed became ready
 	outlookSum string    // of the models behind the last forecast that was published
 	wasJumped  bool
+	// cpuStuckUntil is the step until which pods get no more CPU than they start with.
+	cpuStuckUntil int
 }
 
 func (c *Controller) track(ps *v1alpha1.PredictiveScaler, known learned, sizerState []byte) *tracked {
@@ -107,7 +109,10 @@ func (t *turn) configure(ctx context.Context) {
 	t.calendar, calendarErr = plan.NewCalendar(spec.Events, spec.TimeZone)
 	if spec.Replicas != nil {
 		var policy replicas.Policy
-		if policy, policyErr = t.newPolicy(ctx); policyErr != nil {
+		if policy, policyErr = t.newPolicy(ctx); policyErr == nil {
+			policyErr = t.checkNeeds(policy)
+		}
+		if policyErr != nil {
 			policy, _ = replicas.New(replicas.DefaultPolicy, replicas.Config{}) // it has no settings to be wrong
 		}
 		if t.planner == nil {

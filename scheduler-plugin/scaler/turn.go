@@ -12,6 +12,7 @@ import (
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
+	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
@@ -32,6 +33,7 @@ type turn struct {
 	absent   *problem
 	measured sources.Workload
 	reading  sources.Reading
+	nodes    *replicas.Nodes
 	late     []sample // of the steps that were missed
 
 	modes  modes
@@ -107,6 +109,7 @@ func (t *turn) decide(ctx context.Context) {
 	t.sizeMemory(ctx)
 	if scales {
 		t.applyReplicas(ctx)
+		t.resizeCPU(ctx)
 	}
 	if t.newStep && !t.clockJumped {
 		t.account()
@@ -138,7 +141,7 @@ func (t *turn) share() {
 		Current: t.target.replicas, Next: t.target.replicas, Forecast: t.observed.Forecast, Announce: t.announce,
 	}
 	if t.modes.replicas.Writes() && t.verdict.Reason != "" {
-		t.shared.Next = t.verdict.Replicas
+		t.shared.Next, t.shared.MemoryLimit = t.verdict.Replicas, t.memoryFloor()
 	}
 }
 

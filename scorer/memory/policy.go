@@ -137,6 +137,7 @@ type rule interface {
 
 var rules = map[string]func(Config) rule{
 	DefaultPolicy: newForesail,
+	"utilization": newUtilization,
 	"vpa":         newVPA,
 	"krr":         newKRR,
 	"showar":      newSHOWAR,

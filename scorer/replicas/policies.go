@@ -16,9 +16,16 @@ const DefaultPolicy = "foresail"
 
 // policies makes each policy by name. A new policy adds one line.
 var policies = map[string]func(Config) (Policy, error){
-	"foresail": newForesail,
-	"hpa":      newHPA,
-	"static":   newStatic,
+	"foresail":    newForesail,
+	"grid":        newGrid,
+	"hpa":         newHPA,
+	"hybrid":      newHybrid,
+	Neural:        newLearned(Neural),
+	QLearning:     newLearned(QLearning),
+	"rrs":         newRRS,
+	RulesPolicy:   newRules,
+	"utilization": newUtilization,
+	"static":      newStatic,
 }
 
 // Config is what a policy is made from.
@@ -56,11 +63,11 @@ func (g guarded) Decide(now Situation) Decision {
 	}
 	switch {
 	case d.Replicas > now.Max:
-		d.Replicas, d.Reason = now.Max, ReasonAtMaximum
+		d.Replicas, d.Reason, d.Why = now.Max, ReasonAtMaximum, ""
 	case d.Replicas < now.Min && d.Reason == ReasonNoMetrics:
 		d.Replicas = now.Min
 	case d.Replicas < now.Min:
-		d.Replicas, d.Reason = now.Min, ReasonAtMinimum
+		d.Replicas, d.Reason, d.Why = now.Min, ReasonAtMinimum, ""
 	}
 	return d
 }

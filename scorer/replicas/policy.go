@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/foresail-dev/foresail/scorer/forecast"
+	"github.com/foresail-dev/foresail/scorer/rules"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
@@ -57,6 +58,18 @@ type Health struct {
 	MemoryLimit float64 // bytes, one pod
 	Latency     float64 // seconds, 95th percentile
 	ErrorRate   float64 // share of requests that failed
+
+	// These are zero where they are not known.
+	MemoryRequest float64 // bytes, one pod
+	CPUAtStart    float64 // cores that a pod requests before it is resized
+	CPUCeiling    float64 // cores that a pod cannot be resized beyond at present
+	Nodes         *Nodes
+}
+
+// Nodes is how much of the nodes' resources pods request.
+type Nodes struct {
+	Fullest rules.Resources // among the nodes that the workload runs on
+	Cluster rules.Resources
 }
 
 // Reason says what settled a decision. The values appear in a resource's status.
@@ -69,6 +82,9 @@ const (
 	ReasonOverloaded Reason = "Overloaded"
 	ReasonHolding    Reason = "Holding"
 	ReasonNoMetrics  Reason = "NoMetrics"
+	ReasonNoSignal   Reason = "NoSignal"
+	ReasonRule       Reason = "Rule"
+	ReasonLearned    Reason = "Learned"
 	ReasonAtMinimum  Reason = "AtMinimum"
 	ReasonAtMaximum  Reason = "AtMaximum"
 )
@@ -78,4 +94,9 @@ type Decision struct {
 	Replicas int
 	Demand   float64 // the load that Replicas provides for
 	Reason   Reason
+	Why      string // optional: words that follow the count, as in "3 replicas, by the rule ..."
+
+	// These are zero to leave a pod as it is.
+	CPU         float64 // cores
+	MemoryLimit float64 // bytes; it is a floor under the memory policy
 }

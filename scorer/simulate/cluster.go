@@ -19,6 +19,8 @@ type Workload struct {
 	MetricLag time.Duration // from a sample's time until a policy sees it
 	Initial   int           // replicas that serve at first
 	Queue     Queue         // the zero value estimates nothing, and policies get no Health
+	// Sizes is for accounting for a run that resized its replicas: their CPU after each step, over the queue's.
+	Sizes []float64
 }
 
 // Delay returns how many steps a new replica is paid for before it serves.
@@ -43,6 +45,7 @@ type Cluster struct {
 	asked    []int    // a ring of the counts that the start-up time spans
 	samples  []sample // a ring of the samples that the metric lag spans
 	current  int
+	size     float64 // of a replica, in usual ones
 }
 
 type sample struct {
@@ -60,6 +63,7 @@ func NewCluster(w Workload) *Cluster {
 		asked:    slices.Repeat([]int{initial}, w.Delay()+1),
 		samples:  slices.Repeat([]sample{unseen}, w.Lag()+1),
 		current:  initial,
+		size:     1,
 	}
 }
 
@@ -81,7 +85,9 @@ func (c *Cluster) Serve(t time.Time, load float64) replicas.Situation {
 		Ready:   ready,
 	}
 	if w.Queue != (Queue{}) {
-		newest.health = w.Queue.Health(load/w.Capacity, ready)
+		now.Capacity *= c.size
+		newest.health = w.Queue.sized(c.size).Health(load/now.Capacity, ready)
+		newest.health.CPUAtStart = w.Queue.CPU
 		now.Health = &oldest.health
 	}
 	return now

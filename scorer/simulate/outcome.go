@@ -42,13 +42,13 @@ func (w Workload) Served(load []float64, asked []int) iter.Seq2[int, int] {
 
 // Outcome accounts for a run.
 func (w Workload) Outcome(load []float64, asked []int) Outcome {
-	var steps, paid, short, starts int
-	var offered, unserved float64
+	var steps, short, starts int
+	var paid, offered, unserved float64
 	for i, ready := range w.Served(load, asked) {
 		steps++
-		paid += asked[i-1]
+		paid += float64(asked[i-1]) * w.Size(i)
 		offered += load[i]
-		if missing := load[i] - float64(ready)*w.Capacity; missing > 0 {
+		if missing := load[i] - float64(ready)*w.Size(i)*w.Capacity; missing > 0 {
 			unserved += missing
 			short++
 		}
@@ -58,9 +58,9 @@ func (w Workload) Outcome(load []float64, asked []int) Outcome {
 	}
 	return Outcome{
 		Steps:        steps,
-		ReplicaHours: float64(paid) * w.Step.Hours(),
-		MeanReplicas: share(float64(paid), float64(steps)),
-		MeanIdle:     share(float64(paid)-(offered-unserved)/w.Capacity, float64(steps)),
+		ReplicaHours: paid * w.Step.Hours(),
+		MeanReplicas: share(paid, float64(steps)),
+		MeanIdle:     share(paid-(offered-unserved)/w.Capacity, float64(steps)),
 		Unserved:     share(unserved, offered),
 		Covered:      1 - share(float64(short), float64(steps)),
 		Starts:       starts,
@@ -71,7 +71,7 @@ func (w Workload) Outcome(load []float64, asked []int) Outcome {
 func (w Workload) Quality(load []float64, asked []int) Quality {
 	var offered, refused, waited, cores float64
 	for i, ready := range w.Served(load, asked) {
-		health := w.Queue.Health(load[i]/w.Capacity, ready)
+		health := w.Queue.sized(w.Size(i)).Health(load[i]/w.Size(i)/w.Capacity, ready)
 		offered += load[i]
 		refused += load[i] * health.ErrorRate
 		waited += load[i] * health.Latency
@@ -84,7 +84,7 @@ func (w Workload) Quality(load []float64, asked []int) Quality {
 func (w Workload) Elasticity(load []float64, asked []int) measure.Elasticity {
 	var steps measure.Provisioning
 	for i, ready := range w.Served(load, asked) {
-		steps.Add(w.Needed(load[i]), ready)
+		steps.Add(w.Needed(load[i]/w.Size(i)), ready)
 	}
 	return steps.Elasticity()
 }

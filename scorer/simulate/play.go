@@ -31,7 +31,9 @@ func (w Workload) Play(load series.Series, forecasts Forecasts, policies ...repl
 		for p, policy := range policies {
 			now := clusters[p].Serve(t, offered)
 			now.Forecast = ahead
-			asked[p][i] = clusters[p].Scale(policy.Decide(now).Replicas)
+			d := policy.Decide(now)
+			clusters[p].Resize(d.CPU)
+			asked[p][i] = clusters[p].Scale(d.Replicas)
 		}
 	}
 	return asked, nil

@@ -11,6 +11,9 @@ import (
 // explain puts a policy's decision in one sentence.
 func explain(d replicas.Decision, now *replicas.Situation) string {
 	count, each := plural(d.Replicas), figure(now.Capacity)
+	if d.Why != "" {
+		return count + ", " + d.Why + "."
+	}
 	switch d.Reason {
 	case replicas.ReasonForecast:
 		ahead := time.Duration(now.Lead()) * now.Step
