@@ -31,8 +31,8 @@ type moment struct {
 	missed      []time.Time // the ends of earlier steps that no period saw, oldest first
 }
 
-func (c *Controller) moment(now time.Time) moment {
-	m := moment{at: now.Round(0).UTC(), clockJumped: c.clock.Jumped(now, now.Sub(c.started), c.Step)}
+func (c *Controller) moment(now time.Time, uptime time.Duration) moment {
+	m := moment{at: now.Round(0).UTC(), clockJumped: c.clock.Jumped(now, uptime, c.Step)}
 	end := m.at.Truncate(c.Step)
 	if end.Equal(c.lastStep) {
 		return m
@@ -53,7 +53,7 @@ func (c *Controller) runRound(ctx context.Context) error {
 	began := time.Now()
 	defer func() { c.metrics.periods.Observe(time.Since(began).Seconds()) }()
 
-	now := c.moment(began)
+	now := c.moment(began, began.Sub(c.started))
 	scalers, err := c.survey(ctx, now)
 	if err != nil {
 		return err

@@ -11,6 +11,9 @@ const (
 	limitShare = 0.8
 	// throttledShare is the use of a CPU limit at which the limit, not demand, sets the use.
 	throttledShare = 0.95
+	// mainShare is the least share of a pod's CPU that a main container asks for. A
+	// small helper may sit at its limit however many replicas there are.
+	mainShare = 0.25
 	// plateauBand is how near to the ready replicas' capacity a load must stay to be capped by it.
 	plateauBand = 0.02
 	// learnSteps is how many samples a learned capacity needs.
@@ -64,9 +67,12 @@ func (p PodCPU) Need() int {
 	return int(math.Ceil(min(need, math.MaxInt32)))
 }
 
-// Throttled reports whether a container runs at its limit in the ready pods.
+// Throttled reports whether a main container runs at its limit in the ready pods.
 func (p PodCPU) Throttled(ready int) bool {
 	for _, c := range p.Containers {
+		if c.Request < mainShare*p.Usable() {
+			continue
+		}
 		if len(p.Containers) == 1 {
 			c.Used = p.Used
 		}

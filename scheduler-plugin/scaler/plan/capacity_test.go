@@ -32,6 +32,13 @@ func TestThrottled(t *testing.T) {
 	}
 }
 
+func TestAHelperAtItsLimitIsNoSaturation(t *testing.T) {
+	cpu := PodCPU{Used: 1.2, Containers: []ContainerCPU{{Request: 1, Limit: 2, Used: 1}, {Request: 0.1, Limit: 0.1, Used: 0.2}}}
+	if cpu.Throttled(2) {
+		t.Error("more replicas would not relieve it, so the count would grow without end")
+	}
+}
+
 func TestPlateau(t *testing.T) {
 	var watch PlateauWatch
 	for i, step := range []struct {

@@ -286,7 +286,8 @@ func (p *Planner) applyHolds(v *Verdict, o *Observation) {
 	case o.RollingOut && p.rollingFor <= rolloutSteps:
 		hold(ReasonRollingOut, "until the rollout ends")
 	case o.NewStep:
-	case p.last.Replicas == o.Current:
+	case p.last.Replicas < v.Replicas:
+	case p.last.Replicas <= o.Current: // below it while KEDA has yet to follow
 		*v = p.last
 	default:
 		hold(replicas.ReasonHolding, "until the next step")

@@ -93,6 +93,12 @@ func TestBetweenStepsTheCountOnlyRises(t *testing.T) {
 	r.steps(surgeSteps+1, 100).want(10, replicas.ReasonReactive)
 }
 
+func TestAWishStandsBetweenStepsUntilItIsCarriedOut(t *testing.T) {
+	r := settled(t, 10).steps(1, 30)
+	r.Current = 10 // KEDA's HPA takes the highest answer of five minutes
+	r.between(30).want(3, replicas.ReasonReactive)
+}
+
 func TestUpOnly(t *testing.T) {
 	r := settled(t, 10)
 	r.Mode = v1alpha1.ModeUpOnly
@@ -129,6 +135,15 @@ func TestPitfall6TheFallbackWakesASleepingWorkload(t *testing.T) {
 	r.steps(idleSteps, 0).want(0, ReasonIdle)
 	r.steps(fallbackSteps-1, series.Missing()).want(0, replicas.ReasonNoMetrics)
 	r.steps(1, series.Missing()).want(3, ReasonFallback)
+}
+
+func TestPitfall10ARolloutsSurgeMovesNothing(t *testing.T) {
+	r := settled(t, 100)
+	r.RollingOut = true
+	for range 20 {
+		r.Ready = 125
+		r.steps(1, 1000).want(100, replicas.ReasonReactive)
+	}
 }
 
 func TestSleepAndWakeAheadOfTheForecast(t *testing.T) {
