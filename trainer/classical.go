@@ -75,7 +75,7 @@ func (f *svrFitter) declare(set *flag.FlagSet) {
 
 func (f *svrFitter) fit(ctx context.Context, job job) (model.Model, error) {
 	view := f.windowing(job.history, nil)
-	e, err := gather(&view, job.history, 1, 1, f.examples)
+	e, err := gather(&view, job.history, everyStep(1), f.examples)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (f *ensembleFitter) declare(set *flag.FlagSet) {
 func (f *ensembleFitter) furtherSignals() []series.Signal { return resourceSignals }
 
 func (f *ensembleFitter) pools() bool {
-	return slices.Contains(f.members, "forest") && f.fitters["forest"].(*forestFitter).pools()
+	return slices.ContainsFunc(f.members, func(name string) bool { return pools(f.fitters[name]) })
 }
 
 // member is a candidate with its forecasts of the trial's actual values.
@@ -198,7 +198,7 @@ func estimatedCost(m model.Model, horizon int) time.Duration {
 	case *model.DGLM:
 		once, eachStep = 2*gammaFit, gammaFit
 	case *model.Forest:
-		eachStep += treeStep * float64(len(m.Trees.Trees)) * 2 * math.Log2(float64(1+len(m.Trees.Trees[0])))
+		once += treeStep * float64(len(m.Trees.Trees)) * 2 * math.Log2(float64(1+len(m.Trees.Trees[0])))
 	case *model.Linear:
 		eachStep += scalarProduct * float64(m.Width())
 	case *model.Network:

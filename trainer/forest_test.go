@@ -59,3 +59,18 @@ func TestAForestSeesTheSignalsThatItsHistoryHas(t *testing.T) {
 		t.Errorf("inputs %v, want %v", got, want)
 	}
 }
+
+func TestAForestFollowsAWaveBetweenItsOutputs(t *testing.T) {
+	o := optionsFrom("forest trees=20")
+	o.Horizon = 14
+	history := generatedFrame(1000, dailyWave)
+	trained := mustFit(t, history, o)
+	if ahead := trained.Model.Model.(*model.Forest).Ahead; !slices.Equal(ahead, []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 14}) {
+		t.Errorf("outputs for steps %v", ahead)
+	}
+	for h, mean := range trained.NewForecaster().Forecast().Mean {
+		if want := dailyWave(1000 + h); mean < want-7 || mean > want+7 {
+			t.Errorf("step %d: %.1f, want about %.1f", h+1, mean, want)
+		}
+	}
+}

@@ -64,7 +64,7 @@ func (f *networkFitter) fit(ctx context.Context, job job) (model.Model, error) {
 		Steps: n.Steps, Extras: n.Width() - n.Steps, Units: cmp.Or(f.units, r.units), Layers: cmp.Or(f.layers, r.layers),
 		Directions: f.directions, Outputs: job.shape.Horizon, ReLU: cmp.Or(f.activation, r.activation) == "relu",
 	}
-	all, err := gather(&n.Windowing, job.history, 1, job.shape.Horizon, w.examples)
+	all, err := gather(&n.Windowing, job.history, everyStep(job.shape.Horizon), w.examples)
 	if err != nil {
 		return nil, err
 	}

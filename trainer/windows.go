@@ -18,13 +18,9 @@ import (
 const (
 	leastExamples = 20
 	mostExamples  = 1_000_000
-	// mostValues bounds the memory of one workload's examples, however wide they are.
+	// mostValues bounds the memory of a fit's examples, however wide they are.
 	mostValues = 16 << 20
 )
-
-// resourceSignals are what a multivariate model can see beside the signal to
-// forecast. The first that it has is also a forest's second output.
-var resourceSignals = []series.Signal{series.Memory, series.CPU, series.NetworkIn, series.NetworkOut, series.DiskRead, series.DiskWrite}
 
 // windows is the settings that every window model has.
 type windows struct {
@@ -32,7 +28,6 @@ type windows struct {
 	scaling               string
 	relative, candlestick bool
 	examples              int
-	signals               []series.Signal
 }
 
 func (w *windows) declare(set *flag.FlagSet) {
@@ -41,22 +36,6 @@ func (w *windows) declare(set *flag.FlagSet) {
 	choiceSetting(set, &w.scaling, "scaling", "how levels are scaled", "minmax", "zscore", "robust", "none")
 	set.BoolVar(&w.relative, "relative", w.relative, "work in changes from the last value")
 	set.BoolVar(&w.candlestick, "candlestick", w.candlestick, "add the window's first, last, lowest, highest and mean value")
-}
-
-func (w *windows) declareSignals(set *flag.FlagSet) {
-	listSetting(set, &w.signals, "signals", "further signals to see, where the history has them", resourceSignals...)
-}
-
-func (w *windows) furtherSignals() []series.Signal { return w.signals }
-
-// Signals returns what the model can use beside the signal to forecast. They
-// belong in the further columns of the history, where they are recorded.
-func (o Options) Signals() []series.Signal {
-	f, _ := o.fitter() // Check reports what is wrong
-	if multivariate, ok := f.(interface{ furtherSignals() []series.Signal }); ok {
-		return multivariate.furtherSignals()
-	}
-	return nil
 }
 
 // windowing returns how the model sees history, with those of signals that it mostly has.
@@ -105,52 +84,59 @@ func (e examples) slice(from, to int) examples {
 	return examples{cut(e.rows), cut(e.targets)}
 }
 
-// gather returns at most limit examples. The targets of each are the next horizon
-// steps of each of the first outputs inputs.
-func gather(view *model.Windowing, history series.Frame, outputs, horizon, limit int) (examples, error) {
-	future := make([][]float64, outputs)
-	for i := range future {
-		future[i] = bridged(history.Columns[view.Inputs[i].Column], view.Steps)
+// target is one input's value some steps after a window.
+type target struct{ input, ahead int }
+
+// everyStep returns the targets that are the signal to forecast at each step up to horizon.
+func everyStep(horizon int) []target {
+	targets := make([]target, horizon)
+	for h := range targets {
+		targets[h].ahead = h + 1
 	}
-	origins := originsOf(history.Columns[0], future, horizon, view.Steps)
+	return targets
+}
+
+// gather returns at most limit examples.
+func gather(view *model.Windowing, history series.Frame, targets []target, limit int) (examples, error) {
+	future := make([][]float64, len(view.Inputs))
+	for _, t := range targets {
+		if future[t.input] == nil {
+			future[t.input] = bridged(history.Columns[view.Inputs[t.input].Column], view.Steps)
+		}
+	}
+	origins := originsOf(history.Columns[0], future, targets, view.Steps)
 	if len(origins) < leastExamples {
-		return examples{}, fmt.Errorf("%w: %d windows of %d steps are followed by %d more, and at least %d are needed",
-			ErrTooShort, len(origins), view.Steps, horizon, leastExamples)
+		return examples{}, fmt.Errorf("%w: %d windows of %d steps have samples all through the horizon after them, and at least %d must",
+			ErrTooShort, len(origins), view.Steps, leastExamples)
 	}
-	count := min(len(origins), limit, mostValues/(view.Width()+outputs*horizon))
+	count := min(len(origins), limit, mostValues/(view.Width()+len(targets)))
 	matrix := func(columns int) trees.Matrix {
 		return trees.Matrix{Columns: columns, Values: make([]float32, count*columns)}
 	}
-	e, follower, seen := examples{matrix(view.Width()), matrix(outputs * horizon)}, view.NewFollower(), 0
+	e, follower, seen := examples{matrix(view.Width()), matrix(len(targets))}, view.NewFollower(), 0
 	var observed []float64
 	for r := range count {
-		for origin := origins[(r+1)*len(origins)/count-1]; seen <= origin; seen++ {
+		origin := origins[(r+1)*len(origins)/count-1]
+		for ; seen <= origin; seen++ {
 			observed = history.Row(seen, observed)
 			follower.Observe(history.Start, observed)
 		}
-		window, targets := follower.Values(), e.targets.Row(r)
+		window, row := follower.Values(), e.targets.Row(r)
 		view.Row(e.rows.Row(r), window)
-		for i, values := range future {
-			scale := view.Scale(window, i)
-			for h, v := range values[seen:][:horizon] {
-				targets[i*horizon+h] = scale.Apply(v)
-			}
+		for i, t := range targets {
+			row[i] = view.Scale(window, t.input).Apply(future[t.input][origin+t.ahead])
 		}
 	}
 	return e, nil
 }
 
 // originsOf returns the samples that have a whole window behind them and every target ahead.
-func originsOf(values []float64, future [][]float64, horizon, window int) (origins []int) {
-	known := 0 // steps in a row, up to this one, that have every target
-	for i := range values {
-		known++
-		for _, targets := range future {
-			if !series.Present(targets[i]) {
-				known = 0
-			}
+func originsOf(values []float64, future [][]float64, targets []target, window int) (origins []int) {
+	for origin := window - 1; origin < len(values); origin++ {
+		unknown := func(t target) bool {
+			return origin+t.ahead >= len(values) || !series.Present(future[t.input][origin+t.ahead])
 		}
-		if origin := i - horizon; known >= horizon && origin >= window-1 && series.Present(values[origin]) {
+		if series.Present(values[origin]) && !slices.ContainsFunc(targets, unknown) {
 			origins = append(origins, origin)
 		}
 	}

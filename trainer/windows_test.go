@@ -11,7 +11,7 @@ func TestCandlesticksComeFromThePastAlone(t *testing.T) {
 	values := slices.Repeat([]float64{4, 9, 1, 6, 50}, 10)
 	history := generatedFrame(len(values), func(i int) float64 { return values[i] })
 	view := (&windows{steps: 4, scaling: "none", candlestick: true}).windowing(history, nil)
-	e, err := gather(&view, history, 1, 2, mostExamples)
+	e, err := gather(&view, history, everyStep(2), mostExamples)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func TestAGapIsHeldInInputsAndBridgedInTargets(t *testing.T) {
 	history := generatedFrame(40, func(i int) float64 { return float64(i) })
 	history.Columns[0][3] = series.Missing()
 	view := (&windows{steps: 3, scaling: "none"}).windowing(history, nil)
-	e, err := gather(&view, history, 1, 1, mostExamples)
+	e, err := gather(&view, history, everyStep(1), mostExamples)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,7 @@ type Report struct {
 	Candidates []model.Candidate `json:"ensemble,omitempty"`
 }
 
-// Second is a forest's forecast of its other output.
+// Second is a forest's forecast of its other signal, for the step after the origin.
 type Second struct {
 	Signal series.Signal `json:"signal"`
 	Mean   float64       `json:"forecast"`
@@ -77,7 +77,7 @@ func Forecast(trained *forecast.Trained, history series.Frame, ahead int) (Repor
 	case *model.Ensemble:
 		r.Candidates = m.Candidates
 	case *model.Forest:
-		r.Second = secondOf(m, all, ahead)
+		r.Second = secondOf(m, all)
 	}
 	return r, nil
 }
@@ -122,15 +122,11 @@ func follow(all series.Frame, observe func(time.Time, []float64), visit func(ste
 	}
 }
 
-func secondOf(forest *model.Forest, all series.Frame, ahead int) *Second {
+func secondOf(forest *model.Forest, all series.Frame) *Second {
 	if len(forest.Inputs) < 2 {
 		return nil
 	}
 	follower := forest.NewFollower()
 	follow(all, follower.Observe, func(int) {})
-	window, row, second := follower.Values(), make([]float32, forest.Width()), 0.0
-	for range ahead {
-		_, second = forest.Next(window, row)
-	}
-	return &Second{forest.Inputs[1].Signal, max(0, second)}
+	return &Second{forest.Inputs[1].Signal, max(0, forest.Second(follower.Values()))}
 }

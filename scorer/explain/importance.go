@@ -83,8 +83,7 @@ func byPermutation(m model.Windowed, all series.Frame, h int) Importance {
 		return stat.RSquaredFrom(forecasts, actual, nil)
 	}
 	intact := shuffling(0, 0)
-	names, _ := view.Features(window, 0)
-	for i, name := range names[:view.Size()] {
+	for i, name := range view.Names()[:view.Size()] {
 		importance.Features = append(importance.Features, Score{name, intact - shuffling(i, i+1)})
 	}
 	for i, in := range view.Inputs {

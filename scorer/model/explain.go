@@ -75,7 +75,7 @@ func (p *windowPredictor) Explain(h int) Explanation {
 		return means[h]
 	}
 	actual, usual := p.Values(), w.NewFollower().Values()
-	names, _ := w.Features(actual, 0)
+	names := w.Names()
 	e := Explanation{Base: at(usual)}
 	for i, v := range actual {
 		e.Contributions = append(e.Contributions, Contribution{Name: names[i], Value: v})

@@ -39,7 +39,8 @@ func (s *SVR) NewFunction() Function {
 		for h := range means {
 			s.Row(row, moved)
 			means[h] = s.Scale(moved, 0).Undo(s.Bias + basis.Sum(scratch, row, s.Weights))
-			s.slide(moved, means[h])
+			copy(moved, moved[1:])
+			moved[len(moved)-1] = max(0, means[h])
 		}
 	}
 }

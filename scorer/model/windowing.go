@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,7 +16,7 @@ import (
 const MaxWindow = 512
 
 // candlestick names the features that sum up the window of the signal to forecast (Bali, 2023, §3.5).
-var candlestick = [...]string{"open", "close", "low", "high", "mean"}
+var candlestick = [...]string{"window open", "window close", "window low", "window high", "window mean"}
 
 // Input is one signal that a window model sees.
 type Input struct {
@@ -115,25 +116,36 @@ func (w *Windowing) Row(row []float32, window []float64) {
 	}
 }
 
-// Features names each value of a row, with the scale that Row gives it. The first
-// Size are also a window's. t is the last step seen, and window ends ahead steps after it.
-func (w *Windowing) Features(window []float64, ahead int) (names []string, scales []Scale) {
-	for i, in := range w.Inputs {
-		for step := range w.Steps {
-			names, scales = append(names, lagName(string(in.Signal), ahead+step+1-w.Steps)), append(scales, w.Scale(window, i))
-		}
-	}
+// Names names each value of a row. The first Size are also a window's. t is the last step seen.
+func (w *Windowing) Names() []string {
+	var lags, extras []string
 	for _, in := range w.Inputs {
+		for step := range w.Steps {
+			lags = append(lags, lagName(string(in.Signal), step+1-w.Steps))
+		}
 		if w.Relative {
-			names, scales = append(names, string(in.Signal)+" level"), append(scales, Scale{in.Offset, in.Span})
+			extras = append(extras, string(in.Signal)+" level")
 		}
 	}
-	for _, name := range candlestick {
-		if w.Candlestick {
-			names, scales = append(names, "window "+name), append(scales, w.Scale(window, 0))
+	if w.Candlestick {
+		extras = append(extras, candlestick[:]...)
+	}
+	return append(lags, extras...)
+}
+
+// scales returns the scale of each value of window's row.
+func (w *Windowing) scales(window []float64) []Scale {
+	var lags, extras []Scale
+	for i, in := range w.Inputs {
+		lags = append(lags, slices.Repeat([]Scale{w.Scale(window, i)}, w.Steps)...)
+		if w.Relative {
+			extras = append(extras, Scale{in.Offset, in.Span})
 		}
 	}
-	return names, scales
+	if w.Candlestick {
+		extras = append(extras, slices.Repeat(lags[:1], len(candlestick))...)
+	}
+	return append(lags, extras...)
 }
 
 func lagName(name string, step int) string {
@@ -141,17 +153,6 @@ func lagName(name string, step int) string {
 		return name + "[t]"
 	}
 	return fmt.Sprintf("%s[t%+d]", name, step)
-}
-
-// slide moves a window on by a step. The first inputs take next, and the others stay as they are.
-func (w *Windowing) slide(window []float64, next ...float64) {
-	for i := range w.Inputs {
-		values := w.Of(window, i)
-		copy(values, values[1:])
-		if i < len(next) {
-			values[w.Steps-1] = max(0, next[i])
-		}
-	}
 }
 
 func (w *Windowing) validate(shape Shape) error {

@@ -6,15 +6,20 @@ import (
 	"slices"
 )
 
-// Forest predicts two outputs at once: Base plus the mean over its trees.
+// Forest predicts several outputs at once, each as the mean over its trees.
 type Forest struct {
-	Base    [2]float64
+	Outputs int
 	Trees   []Tree      // their values are the first output's
-	Seconds [][]float32 // for each node of each tree, the second output's
+	Others  [][]float32 // for each tree, node after node, the other outputs'
 }
 
-// Predict returns both outputs for row.
-func (f *Forest) Predict(row []float32) (first, second float64) {
+func (f *Forest) others(tree int, node int32) []float32 {
+	return f.Others[tree][int(node)*(f.Outputs-1):][:f.Outputs-1]
+}
+
+// Predict fills outputs from row.
+func (f *Forest) Predict(row []float32, outputs []float64) {
+	clear(outputs)
 	// A step down a deep tree waits for memory, so several trees take theirs together.
 	const together = 8
 	for from := 0; from < len(f.Trees); from += together {
@@ -29,32 +34,38 @@ func (f *Forest) Predict(row []float32) (first, second float64) {
 			}
 		}
 		for i, t := range group {
-			first += float64(t[at[i]].Value)
-			second += float64(f.Seconds[from+i][at[i]])
+			outputs[0] += float64(t[at[i]].Value)
+			for o, v := range f.others(from+i, at[i]) {
+				outputs[1+o] += float64(v)
+			}
 		}
 	}
-	count := float64(len(f.Trees))
-	return f.Base[0] + first/count, f.Base[1] + second/count
+	for o := range outputs {
+		outputs[o] /= float64(len(f.Trees))
+	}
 }
 
-// Attribute is Sum.Attribute for the first output.
-func (f *Forest) Attribute(row []float32, effects []float64) (bias float64) {
-	return f.Base[0] + attribute(f.Trees, 1/float64(len(f.Trees)), row, effects)
+// Attribute is Sum.Attribute for one output times weight.
+func (f *Forest) Attribute(output int, weight float64, row []float32, effects []float64) (bias float64) {
+	weight /= float64(len(f.Trees))
+	for i, t := range f.Trees {
+		bias += t.attribute(row, effects, func(node int32) float64 {
+			if output == 0 {
+				return weight * float64(t[node].Value)
+			}
+			return weight * float64(f.others(i, node)[output-1])
+		})
+	}
+	return bias
 }
 
 // Validate reports whether the forest is safe to walk with rows of that many features.
 func (f *Forest) Validate(features int) error {
-	if len(f.Trees) == 0 || !slices.EqualFunc(f.Trees, f.Seconds, func(t Tree, second []float32) bool { return len(t) == len(second) }) {
-		return errors.New("the forest lacks trees or their second outputs")
+	whole := func(t Tree, others []float32) bool {
+		return len(others) == len(t)*(f.Outputs-1) && !slices.ContainsFunc(others, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
 	}
-	total := f.Base[1]
-	for _, second := range f.Seconds {
-		for _, v := range second {
-			total += float64(v)
-		}
+	if len(f.Trees) == 0 || !slices.EqualFunc(f.Trees, f.Others, whole) {
+		return errors.New("the forest lacks trees, or a finite value for each output")
 	}
-	if math.IsNaN(total) || math.IsInf(total, 0) {
-		return errors.New("a second output has no finite value")
-	}
-	return (&Sum{f.Base[0], f.Trees}).Validate(features)
+	return (&Sum{Trees: f.Trees}).Validate(features)
 }

@@ -72,19 +72,18 @@ func (s *Sum) Predict(row []float32) float64 {
 // Attribute adds to effects what each feature's splits change on row's paths,
 // and returns the rest of the prediction (Al Qassem et al., 2023, Eq. 2 and 3).
 func (s *Sum) Attribute(row []float32, effects []float64) (bias float64) {
-	return s.Base + attribute(s.Trees, 1, row, effects)
-}
-
-func attribute(trees []Tree, weight float64, row []float32, effects []float64) (bias float64) {
-	for _, t := range trees {
-		bias += weight * float64(t[0].Value)
-		for n := &t[0]; n.Left != 0; {
-			next := &t[n.Child(row)]
-			effects[n.Feature] += weight * (float64(next.Value) - float64(n.Value))
-			n = next
-		}
+	bias = s.Base
+	for _, t := range s.Trees {
+		bias += t.attribute(row, effects, func(node int32) float64 { return float64(t[node].Value) })
 	}
 	return bias
+}
+
+func (t Tree) attribute(row []float32, effects []float64, value func(node int32) float64) (root float64) {
+	for at := int32(0); t[at].Left != 0; at = t[at].Child(row) {
+		effects[t[at].Feature] += value(t[at].Child(row)) - value(at)
+	}
+	return value(0)
 }
 
 // Validate reports whether every tree is safe to walk with rows of that many features.

@@ -38,7 +38,7 @@ type grower struct {
 	histograms
 	shape Shape
 
-	// What a tree is fitted to. The pulls are indexed by row; seconds is nil for one output.
+	// What a tree is fitted to. The pulls are indexed by row; seconds is nil in boosting.
 	order                      []int32
 	firsts, seconds            []pull
 	residualScale, weightScale float64
@@ -49,7 +49,6 @@ type grower struct {
 	spare      []int32
 	open, done []leaf
 	nodes      tree.Tree
-	others     []float32 // each node's value of the second output
 }
 
 func newGrower(data *Binned, shape Shape) *grower {
@@ -61,7 +60,7 @@ func newGrower(data *Binned, shape Shape) *grower {
 
 // grow leaves a tree in g.nodes, and its leaves in g.done.
 func (g *grower) grow() {
-	g.nodes, g.others, g.done = g.nodes[:0], g.others[:0], g.done[:0]
+	g.nodes, g.done = g.nodes[:0], g.done[:0]
 	root := leaf{to: len(g.order)}
 	var unused histogram
 	root.histogram, unused = g.separate(&root, g.blank())
@@ -101,7 +100,6 @@ func (g *grower) admit(l leaf) {
 	l.node = len(g.nodes)
 	divisor := (float64(l.first.weight())/g.weightScale + g.shape.Ridge + 1e-12) * g.residualScale
 	g.nodes = append(g.nodes, tree.Node{Value: float32(l.first.residual() / divisor)})
-	g.others = append(g.others, float32(l.second.residual()/divisor))
 	if l.histogram != nil && g.splittable(&l) {
 		l.best = g.bestSplit(&l)
 	}

@@ -14,16 +14,17 @@ import (
 )
 
 // generated has two targets that depend on the first three of its columns, with noise of deviation 0.1.
-func generated(seed uint64, rows, columns int) (m Matrix, first Squared, both [][2]float32) {
+func generated(seed uint64, rows, columns int) (m Matrix, first Squared, both Matrix) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	m = Matrix{columns, make([]float32, rows*columns)}
 	for i := range m.Values {
 		m.Values[i] = random.Float32()*2 - 1
 	}
+	both.Columns = 2
 	for r := range rows {
 		x := m.Row(r)
-		both = append(both, [2]float32{x[0]*x[0] + x[1] + float32(random.NormFloat64()/10), x[2] + float32(random.NormFloat64()/10)})
-		first = append(first, float64(both[r][0]))
+		both.Values = append(both.Values, x[0]*x[0]+x[1]+float32(random.NormFloat64()/10), x[2]+float32(random.NormFloat64()/10))
+		first = append(first, float64(both.Row(r)[0]))
 	}
 	return m, first, both
 }
@@ -116,16 +117,19 @@ func TestAForestLearnsBothOutputsTheSameOnAnyCores(t *testing.T) {
 	}
 	m, _, targets = generated(2, 500, 5)
 	squares := 0.0
-	for r, want := range targets {
-		first, second := forest.Predict(m.Row(r))
-		squares += math.Pow(first-float64(want[0]), 2) + math.Pow(second-float64(want[1]), 2)
-		effects := make([]float64, m.Columns)
-		explained := forest.Attribute(m.Row(r), effects)
-		for _, effect := range effects {
-			explained += effect
-		}
-		if math.Abs(explained-first) > 1e-9 {
-			t.Fatalf("row %d: the effects add up to %v, not %v", r, explained, first)
+	for r := range m.Rows() {
+		outputs := make([]float64, 2)
+		forest.Predict(m.Row(r), outputs)
+		for o, got := range outputs {
+			squares += math.Pow(got-float64(targets.Row(r)[o]), 2)
+			effects := make([]float64, m.Columns)
+			explained := forest.Attribute(o, 1, m.Row(r), effects)
+			for _, effect := range effects {
+				explained += effect
+			}
+			if math.Abs(explained-got) > 1e-9 {
+				t.Fatalf("row %d: the effects add up to %v, not %v", r, explained, got)
+			}
 		}
 	}
 	if rmse := math.Sqrt(squares / 1000); !(rmse < 0.15) {

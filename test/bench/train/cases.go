@@ -59,16 +59,13 @@ func bilstm(steps, units, batch, epochs int) func(context.Context, traces) (peer
 
 func forest(ctx context.Context, t traces) (f peers.Figures, _ error) {
 	d, began := machineWindows(t.machines), time.Now()
-	targets := make([][2]float32, d.train.rows.Rows())
-	for r := range targets {
-		targets[r] = [2]float32(d.train.targets.Row(r))
-	}
 	plan := trees.Bagging{Shape: trees.Shape{Depth: 100, MinSplit: 5, MinLeaf: 4}, Trees: 100, Workers: workers}
-	fitted := trees.Forest(ctx, trees.BinFinely(d.train.rows), targets, plan)
+	fitted := trees.Forest(ctx, trees.BinFinely(d.train.rows), d.train.targets, plan)
 	f.Seconds = time.Since(began).Seconds()
+	both := make([]float64, 2)
 	f.RMSE = d.rmse(func(row, outputs []float32) {
-		cpu, memory := fitted.Predict(row)
-		outputs[0], outputs[1] = float32(cpu), float32(memory)
+		fitted.Predict(row, both)
+		outputs[0], outputs[1] = float32(both[0]), float32(both[1])
 	})
 	return f, nil
 }
