@@ -3,6 +3,7 @@ run:
   build-tags: [e2e, bench]
 linters:
   default: standard
+  disable: [govet] # make vet runs it
   enable: [bodyclose, copyloopvar, depguard, errorlint, intrange, misspell, nolintlint, revive, unconvert, usetesting]
   settings:
     errcheck:

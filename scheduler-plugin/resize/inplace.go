@@ -98,7 +98,7 @@ func (p *period) plan(ctx context.Context, one pod, around *surroundings, t *tro
 	}
 	for _, c := range one.containers {
 		wish := p.wish(one, c)
-		keep := p.w.MemoryMode == v1alpha1.ModeUpOnly || t.refusals > 0 || c.restartsOnResize() || c.starting(p.w.Time, p.w.Step)
+		keep := p.w.MemoryMode == v1alpha1.ModeUpOnly || p.unsteady() || t.refusals > 0 || c.restartsOnResize() || c.starting(p.w.Time, p.w.Step)
 		wish.KeepRequest, wish.KeepLimit = keep, keep
 		fit := room.fit(c, wish)
 		next.stuck = cmp.Or(next.stuck, p.shortfall(one, c, fit, t))

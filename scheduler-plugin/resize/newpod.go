@@ -18,8 +18,12 @@ func NewPod(ctx context.Context, c client.Reader, ps *v1alpha1.PredictiveScaler,
 	if status == nil || !status.Mode.Writes() || !mode.Writes() || unsizable(pod) != nil {
 		return nil
 	}
-	// This pod is not counted against the quota yet, and one more must fit after it.
-	around, err := survey(ctx, c, ps.Spec.Memory, ps.Namespace, pod, 2)
+	// The quota does not count this pod yet, nor the others that are on their way, and one more must fit after them.
+	coming := 1
+	if replicas := ps.Status.Replicas; replicas != nil {
+		coming = max(coming, int(max(replicas.Current, replicas.Wanted)-replicas.Ready))
+	}
+	around, err := survey(ctx, c, ps.Spec.Memory, ps.Namespace, pod, coming+1)
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
@@ -35,7 +33,6 @@ type period struct {
 
 	pods  []pod // newest first
 	wants map[subject]sizing.Want
-	heaps map[heapKey]sizing.Heap
 
 	sized    hook.Sized
 	problems []*problem
@@ -49,12 +46,6 @@ type pod struct {
 	containers []container
 }
 
-// heapKey names a container of the pods that one controller made from one template.
-type heapKey struct {
-	owner               types.UID
-	revision, container string
-}
-
 type podContainer struct{ pod, container string }
 
 // observe reads the pods and what they use, and has each tracker say what it wants.
@@ -63,11 +54,12 @@ func (p *period) observe(ctx context.Context) error {
 		return err
 	}
 	p.readPods(ctx)
+	p.readHeaps()
 	if p.w.NewStep && len(p.pods) > 0 {
 		p.forgetAbsent()
 	}
 	model := p.model(ctx, p.w.Key)
-	p.wants, p.heaps = map[subject]sizing.Want{}, map[heapKey]sizing.Heap{}
+	p.wants = map[subject]sizing.Want{}
 	samples := p.samples()
 	for key, sample := range samples {
 		f, err := p.follow(p.w, key, model)
@@ -111,7 +103,7 @@ func (p *period) samples() map[subject]*sizing.Sample {
 		used[podContainer{u.Pod, u.Container}] = u.Value
 	}
 	blank := sizing.Sample{
-		Time: p.w.Time, NewStep: p.w.NewStep && !p.w.ClockJumped, Hold: p.w.ClockJumped || p.w.RollingOut || p.w.Next < p.w.Current,
+		Time: p.w.Time, NewStep: p.w.NewStep && !p.w.ClockJumped, Hold: p.unsteady(),
 		Running: series.Missing(), Starting: series.Missing(),
 	}
 	blank.Load, blank.NextLoad = p.loadPerPod()
@@ -126,7 +118,7 @@ func (p *period) samples() map[subject]*sizing.Sample {
 				samples[key] = new(blank)
 			}
 			sample := samples[key]
-			sample.Current = sample.Current.Max(c.current)
+			sample.Current, sample.Original = sample.Current.Max(c.current), sample.Original.Max(c.original)
 			if bytes, measured := used[podContainer{one.Name, c.Name}]; measured {
 				peak := &sample.Running
 				if c.starting(p.w.Time, p.w.Step) {
@@ -204,18 +196,27 @@ func (p *period) guardReplicas() {
 	}
 }
 
-// wish returns what is wanted for a container. A heap is read once for all the pods of a template.
-func (p *period) wish(one pod, c container) sizing.Container {
-	key := heapKey{one.UID, one.Labels[appsv1.ControllerRevisionHashLabelKey], c.Name}
-	if len(one.OwnerReferences) > 0 {
-		key.owner = one.OwnerReferences[0].UID
+// readHeaps reads each container's once, as an environment can be long and never changes.
+func (p *period) readHeaps() {
+	heaps := make(map[podContainer]sizing.Heap, len(p.heaps))
+	for _, one := range p.pods {
+		for _, c := range one.containers {
+			key := podContainer{string(one.UID), c.Name}
+			heap, read := p.heaps[key]
+			if !read {
+				heap = c.heap()
+			}
+			heaps[key] = heap
+		}
 	}
-	heap, read := p.heaps[key]
-	if !read {
-		heap = c.heap()
-		p.heaps[key] = heap
-	}
-	return sizing.Container{Want: p.wants[subject{c.Name, one.class}], Heap: heap}
+	p.heaps = heaps
 }
+
+func (p *period) wish(one pod, c container) sizing.Container {
+	return sizing.Container{Want: p.wants[subject{c.Name, one.class}], Heap: p.heaps[podContainer{string(one.UID), c.Name}]}
+}
+
+// unsteady reports a period in which nothing is lowered.
+func (p *period) unsteady() bool { return p.w.ClockJumped || p.w.RollingOut || p.w.Next < p.w.Current }
 
 func (p *period) steps(n int) time.Duration { return time.Duration(n) * p.w.Step }

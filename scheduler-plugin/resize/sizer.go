@@ -43,7 +43,8 @@ type sizer struct {
 	dormant  map[subject]storedSubject // not yet seen since the restart, or the last change of policy
 	setUp    setUp
 
-	kills    map[string]int64 // the last one counted, in Unix seconds, by pod UID and container
+	kills    map[string]int64             // the last one counted, in Unix seconds, by pod UID and container
+	heaps    map[podContainer]sizing.Heap // by pod UID
 	troubles map[types.UID]trouble
 	eviction evictionPace
 }

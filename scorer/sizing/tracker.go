@@ -24,7 +24,7 @@ type Sample struct {
 	// Running and Starting are the use of the fullest pod that is past its
 	// start, and of the fullest that is not. Either may be missing.
 	Running, Starting float64
-	Current           Size // the highest that any pod has
+	Current, Original Size // the highest that any pod has, and that any was given by its owner
 	Kill              Kill
 
 	// Load is that of one pod, and NextLoad what one is about to carry. Either may be missing.
@@ -66,6 +66,7 @@ type Tracker struct {
 type Record struct {
 	Wish           memory.Decision
 	Request, Limit glide
+	Original       Size
 	Killed         remembered // the least limit after the last kills
 	Startup        remembered // the highest start-up peak
 	Line           loadLine
@@ -118,8 +119,13 @@ func (t *Tracker) Observe(s Sample) Want {
 	want.Unsure = learning || !series.Present(s.Running)
 	if learning || t.size() == (Size{}) {
 		// With nothing else to go by, what the pods have may be all that keeps them alive.
-		r.Request.Value, r.Limit.Value = max(r.Request.Value, s.Current.Request), max(r.Limit.Value, s.Current.Limit)
+		t.startFrom(s.Current)
 	}
+	if s.Original.Exceeds(r.Original) {
+		// An owner who gives more may know of a need that no sample has shown yet.
+		t.startFrom(s.Original)
+	}
+	r.Original = s.Original
 	t.move(wish, s.NewStep, s.Hold || want.Unsure || want.JustKilled)
 	if want.JustKilled {
 		reason = Reason(memory.ReasonKilled)
@@ -164,6 +170,12 @@ func (t *Tracker) remember(s Sample) {
 	if starting > r.Startup.Bytes || starting > 0 && r.Startup.Age > int64(startupMemory/t.step) {
 		r.Startup = remembered{Bytes: starting}
 	}
+}
+
+// startFrom has any descent begin at size, if that is higher.
+func (t *Tracker) startFrom(size Size) {
+	size = size.Max(t.size())
+	t.record.Request, t.record.Limit = glide{Value: size.Request}, glide{Value: size.Limit}
 }
 
 func (t *Tracker) move(wish Size, newStep, hold bool) {

@@ -41,7 +41,7 @@ func eager(t *testing.T, size Size) *pod { return newPod(t, "", settings.Text{"l
 func (p *pod) step(used float64, changes ...func(*Sample)) {
 	p.now = p.now.Add(step)
 	s := Sample{
-		Time: p.now, NewStep: true, Running: used, Current: p.Current,
+		Time: p.now, NewStep: true, Running: used, Current: p.Current, Original: p.Original,
 		Starting: series.Missing(), Load: series.Missing(), NextLoad: series.Missing(),
 	}
 	for _, change := range changes {
@@ -133,6 +133,15 @@ func TestTheLimitCoversAStartAndTheRequestDoesNot(t *testing.T) {
 	p.step(450*mi, func(s *Sample) { s.Starting = 500 * mi })
 	if p.Want.StartupPeak != 500*mi {
 		t.Errorf("a peak of 15 days ago still stands against a new start")
+	}
+}
+
+func TestATemplateThatIsRaisedIsLeftSlowly(t *testing.T) {
+	p := eager(t, Size{512 * mi, 1024 * mi})
+	p.run(day, 300*mi)
+	p.Original = Size{2048 * mi, 4096 * mi}
+	if p.run(CalmSteps-1, 300*mi); p.Current != p.Original {
+		t.Errorf("it has %v", p.Current)
 	}
 }
 

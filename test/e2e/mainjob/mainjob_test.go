@@ -78,6 +78,8 @@ func (s *site) deploy(t *testing.T, namespace, name string, nodeSelector map[str
 // shopMemory is a cache that grows with the load, to within a tenth of the template's limit.
 func shopMemory(load float64) float64 { return (100 + load/2) * mebibyte }
 
+func shopCores(load float64) float64 { return load / replicaCapacity }
+
 func batchCores(load float64) float64 { return load / 100 }
 
 func TestMainJob(t *testing.T) {
@@ -99,9 +101,10 @@ func TestMainJob(t *testing.T) {
 	shop := play(trace, stepMinutes, time.Second, trainedDays*minutesPerDay+12*60)
 	s.metrics.Follow(fmt.Sprintf(`shop_load{namespace=%q}`, shops), shop.value)
 	s.metrics.SetLoad(shops, func(c cluster.Container) cluster.Usage {
-		return cluster.Usage{CPU: shop.value() / float64(max(c.ReadyPods, 1)) / replicaCapacity, Memory: shopMemory(shop.value())}
+		return cluster.Usage{CPU: shopCores(shop.value()) / float64(max(c.ReadyPods, 1)), Memory: shopMemory(shop.value())}
 	})
 	s.foresail(t, "import", shop.past(t, func(load float64) float64 { return load }), "--workload="+shops+"/shop")
+	s.foresail(t, "import", shop.past(t, shopCores), "--signal=cpu", "--workload="+shops+"/shop")
 	s.foresail(t, "import", shop.past(t, shopMemory), "--signal=memory:app", "--workload="+shops+"/shop")
 	s.foresail(t, "train", "--nats-url="+s.nats.URL)
 
