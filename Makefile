@@ -7,7 +7,8 @@ BINARIES := bin/foresail bin/foresail-scaler bin/foresail-scheduler
 
 # kube-scheduler learns its own version only from the linker.
 KUBERNETES = $(shell go list -m -f '{{.Version}}' k8s.io/kubernetes)
-bin/foresail-scheduler: LDFLAGS = -X k8s.io/component-base/version.gitVersion=$(KUBERNETES)
+KUBERNETES_VERSION = -X k8s.io/component-base/version.gitVersion=$(KUBERNETES)
+bin/foresail-scheduler: LDFLAGS = $(KUBERNETES_VERSION)
 
 # make e2e RUN=TestMainJob E2E=./test/e2e/mainjob
 RUN ?= .
@@ -41,6 +42,19 @@ lint:
 # Each package starts servers of its own, so they take turns. Its cases mostly wait, so they do not.
 e2e: build
 	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -parallel 64 -timeout 30m -run '$(RUN)' $(E2E)
+
+# make image IMAGE=registry.example.com/foresail:0.1.0, then buildah manifest push --all with that name.
+IMAGE ?= foresail:0.1.0
+ARCHITECTURES ?= amd64 arm64
+.PHONY: image image-programs
+image: image-programs
+	-buildah manifest rm '$(IMAGE)' 2>/dev/null
+	buildah build --manifest '$(IMAGE)' $(ARCHITECTURES:%=--platform linux/%) --file deploy/Dockerfile bin/image
+
+image-programs:
+	for arch in $(ARCHITECTURES); do \
+		GOOS=linux GOARCH=$$arch go build -ldflags '-s -w $(KUBERNETES_VERSION)' -o bin/image/$$arch/ $(BINARIES:bin/%=./cmd/%) || exit; \
+	done
 
 # make bench-placement PLACEMENT='-seeds 1 -rounds 0' is quicker.
 .PHONY: bench-placement

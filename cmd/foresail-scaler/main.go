@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/foresail-dev/foresail/cmd/internal/version"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 )
 
@@ -47,7 +48,7 @@ func newRootCommand() *cobra.Command {
 	}
 	kube.add(root.PersistentFlags())
 	o.add(root.Flags())
-	root.AddCommand(newReleaseCommand(&kube))
+	root.AddCommand(newPreflightCommand(&kube), newReleaseCommand(&kube), version.NewCommand())
 	return root
 }
 

@@ -29,6 +29,7 @@ type options struct {
 	step, period, maxModelAge, recordEvery    time.Duration
 	natsListen, metricsAddress, healthAddress string
 	profileAddress                            string
+	natsTokenSecret                           string
 	leaderElect                               bool
 	logLevel, logFormat                       string
 }
@@ -41,6 +42,7 @@ func (o *options) add(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.maxModelAge, "max-model-age", 72*time.Hour, "age of its last sample at which a model is no longer used")
 	flags.DurationVar(&o.recordEvery, "record-every", record.DefaultEvery, "time between deliveries of history")
 	flags.StringVar(&o.natsListen, "nats-listen", "", "`host:port` at which the embedded NATS serves the trainer and the scheduler")
+	flags.StringVar(&o.natsTokenSecret, "nats-token-secret", "", "`name` of a Secret with the token that the embedded NATS asks for; made if it is missing")
 	flags.StringVar(&o.metricsAddress, "metrics-address", ":8080", "`host:port` of /metrics; 0 turns it off")
 	flags.StringVar(&o.healthAddress, "health-address", ":8081", "`host:port` of /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&o.profileAddress, "pprof-address", "", "`host:port` of Go's profiles; off if empty")

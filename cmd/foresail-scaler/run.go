@@ -48,7 +48,7 @@ func (o *options) run(ctx context.Context) error {
 	if config.Source, err = o.openSource(cluster); err != nil {
 		return err
 	}
-	stop, err := o.startStorage(ctx, &config)
+	stop, err := o.startStorage(ctx, cluster, &config)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (o *options) openSource(cluster *rest.Config) (sources.Source, error) {
 
 // startStorage starts NATS, the feed of models and the recorder. They run until
 // stop, and so outlast the loop's last samples.
-func (o *options) startStorage(ctx context.Context, config *scaler.Config) (stop func(), err error) {
+func (o *options) startStorage(ctx context.Context, cluster *rest.Config, config *scaler.Config) (stop func(), err error) {
 	var store bucket.Bucket
 	if o.services.HasBucket() {
 		if store, err = o.services.OpenBucket(); err != nil {
@@ -84,6 +84,9 @@ func (o *options) startStorage(ctx context.Context, config *scaler.Config) (stop
 		}
 	}
 	nats, err := o.services.BusConfig(config.Log)
+	if err == nil && o.natsTokenSecret != "" {
+		nats.Token, err = sharedToken(ctx, cluster, config.Namespace, o.natsTokenSecret)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ const emulatedVersion = "emulated-version"
 // emulateCluster sets --emulated-version to an older API server's version. A
 // scheduler that is newer waits for ever on resources that the server lacks.
 func emulateCluster(flags *pflag.FlagSet) error {
-	if flags.Changed(emulatedVersion) || flags.Changed("version") || flags.Changed("write-config-to") {
+	if flags.Changed(emulatedVersion) || flags.Changed("write-config-to") {
 		return nil
 	}
 	text := func(name string) string { return flags.Lookup(name).Value.String() }

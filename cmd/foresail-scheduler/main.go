@@ -22,6 +22,7 @@ import (
 
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/artifacts/connect"
+	"github.com/foresail-dev/foresail/cmd/internal/version"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
 	"github.com/foresail-dev/foresail/scheduler-plugin/plugin"
 )
@@ -39,13 +40,21 @@ func newCommand() *cobra.Command {
 	cmd.Long = "kube-scheduler with the Foresail plugin, which scores nodes by the risk that forecast use\n" +
 		"exceeds them. Enable the plugin in a profile of --config.\n\nForesail flags:\n\n" + own.FlagUsages()
 
-	applyVersion := cmd.PersistentPreRunE
+	cmd.AddCommand(version.NewCommand())
+
+	applyFeatures, run := cmd.PersistentPreRunE, cmd.RunE
 	cmd.PersistentPreRunE = nil
-	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("version") {
+			return version.Print(cmd, args)
+		}
 		if err := emulateCluster(cmd.Flags()); err != nil {
 			return err
 		}
-		return applyVersion(cmd, args)
+		if err := applyFeatures(cmd, args); err != nil {
+			return err
+		}
+		return run(cmd, args)
 	}
 	return cmd
 }

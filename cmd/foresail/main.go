@@ -12,6 +12,8 @@ import (
 	_ "time/tzdata" // zones must load in an image that has no zone files
 
 	"github.com/spf13/cobra"
+
+	"github.com/foresail-dev/foresail/cmd/internal/version"
 )
 
 func main() {
@@ -49,6 +51,7 @@ func newRootCommand() *cobra.Command {
 		newModelsCommand(),
 		newReplayCommand(),
 		newTrainCommand(),
+		version.NewCommand(),
 	)
 	return root
 }

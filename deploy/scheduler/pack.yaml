@@ -9,9 +9,13 @@ profiles:
   - schedulerName: foresail-pack
     plugins:
       multiPoint:
-        # At 14, no other score can lift a node that would overflow above one that would not.
-        # Spreading by count gets half its usual weight, as it takes a small node for a large one.
-        enabled: [{name: Foresail, weight: 14}, {name: PodTopologySpread, weight: 1}]
+        enabled:
+          # More than all others together, so that none lifts a node that would overflow.
+          - {name: Foresail, weight: 30}
+          # Raised with it, so that what users prefer outweighs small risks.
+          - {name: TaintToleration, weight: 8}
+          - {name: NodeAffinity, weight: 8}
+          - {name: InterPodAffinity, weight: 7}
         # Foresail binds in its place, and leaves the reason for its choice on the pod.
         disabled: [{name: DefaultBinder}]
       score:

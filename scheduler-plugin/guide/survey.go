@@ -18,8 +18,6 @@ import (
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
-var podSignals = []series.Signal{series.CPU, series.Memory}
-
 // round is a request for one survey.
 type round struct {
 	at   time.Time
@@ -103,7 +101,7 @@ func (s *survey) sight(ctx context.Context, at time.Time, all []corev1.Pod) (map
 	for i := range all {
 		if pod := &all[i]; pod.Status.Phase == corev1.PodRunning {
 			pods = append(pods, pod)
-			each = append(each, sources.Workload{Namespace: pod.Namespace, Pods: []string{pod.Name}, Signals: podSignals})
+			each = append(each, sources.Pod(pod.Namespace, pod.Name))
 		}
 	}
 	gauges, sightings := map[types.UID]*placement.Gauge{}, map[types.UID]sighting{}

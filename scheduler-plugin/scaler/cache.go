@@ -35,7 +35,7 @@ func CacheOptions(namespace string) cache.Options {
 func watch(ctx context.Context, informers cache.Cache) error {
 	_, err := informers.GetInformer(ctx, &v1alpha1.PredictiveScaler{})
 	if meta.IsNoMatchError(err) {
-		return errors.New("this cluster does not know PredictiveScalers: apply deploy/crd first")
+		return errors.New("this cluster does not know PredictiveScalers: install the chart, or apply deploy/crd")
 	}
 	for _, kind := range []client.Object{
 		&appsv1.Deployment{}, &appsv1.StatefulSet{}, &appsv1.DaemonSet{},

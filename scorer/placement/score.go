@@ -37,7 +37,7 @@ const (
 	// low enough for a user's preferred affinity to prevail, unless that is many times riskier.
 	pointsPerDoubling = 5
 	// negligibleCost keeps risks too small to matter from outvoting the scheduler's other preferences.
-	negligibleCost = 1e-5
+	negligibleCost = 1e-4
 
 	topScore       = 100
 	leastInTopTier = 60

@@ -103,8 +103,8 @@ func testScaleIn(s site) {
 
 func testSlowNodes(s site) {
 	const slowStart = 4 * time.Second
-	s.addNode(cluster.Node{Name: "rack", Labels: map[string]string{nodes.ClassLabel: "rack", nodes.SpeedLabel: "1"}})
-	s.addNode(cluster.Node{Name: "board", Labels: map[string]string{nodes.ClassLabel: "board"}, StartUp: slowStart})
+	s.addNode(cluster.Node{Name: "rack", CPU: "2", Labels: map[string]string{nodes.ClassLabel: "rack", nodes.SpeedLabel: "1"}})
+	s.addNode(cluster.Node{Name: "board", CPU: "2", Labels: map[string]string{nodes.ClassLabel: "board"}, StartUp: slowStart})
 	s.metrics.SetLoad(s.namespace, func(c cluster.Container) cluster.Usage {
 		if c.Pod.Spec.NodeName == s.nodeName("board") {
 			return cluster.Usage{CPU: 0.9, Memory: 1 << 20}

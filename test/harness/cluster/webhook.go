@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"errors"
-	"os"
 	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,15 +9,14 @@ import (
 	"github.com/foresail-dev/foresail/test/harness"
 )
 
-// RegisterWebhook applies deploy/webhook.yaml with a loopback address in place of
+// RegisterWebhook applies the chart's webhook with a loopback address in place of
 // its Service, and returns the flag that has foresail-scaler serve there.
 func (c *Cluster) RegisterWebhook(t harness.T) (flag string) {
 	t.Helper()
-	manifests, err := os.ReadFile(harness.Path("deploy/webhook.yaml"))
-	harness.Check(t, err)
 	address := harness.Address(t)
-	c.Apply(t, "default", "{apiVersion: v1, kind: Namespace, metadata: {name: foresail}}")
-	c.Apply(t, "default", regexp.MustCompile(`service: \{.*path: (.*)\}`).ReplaceAllString(string(manifests), "url: https://"+address+"$1"))
+	c.ApplyChart(t, func(manifests string) string {
+		return regexp.MustCompile(`service: \{.*path: (.*)\}`).ReplaceAllString(manifests, "url: https://"+address+"$1")
+	}, "webhook.yaml")
 	return "--webhook-address=" + address
 }
 

@@ -1,4 +1,4 @@
-// Package scaler runs foresail-scaler against a test cluster, with the rights that deploy/ gives it.
+// Package scaler runs foresail-scaler against a test cluster, with the rights that the chart gives it.
 package scaler
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Namespace is the scaler's own.
-const Namespace = "foresail"
+const Namespace = cluster.OwnNamespace
 
 // Options says what a scaler is connected to.
 type Options struct {
@@ -43,8 +43,7 @@ func Install(t harness.T, c *cluster.Cluster) {
 		return
 	}
 	harness.Check(t, v1alpha1.AddToScheme(c.Client.Scheme()))
-	c.ApplyFile(t, "deploy/crd/foresail.dev_predictivescalers.yaml")
-	c.ApplyFile(t, "deploy/scaler.yaml")
+	c.ApplyChart(t, nil, "crd.yaml", "scaler-rights.yaml")
 }
 
 // Start installs the scaler if need be, runs it and waits until it is ready.

@@ -10,19 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/foresail-dev/foresail/test/harness"
 	"github.com/foresail-dev/foresail/test/harness/cluster"
 )
 
-// The profiles in deploy/scheduler, and the namespace of their lease.
+// The profiles in deploy/scheduler.
 const (
-	Spread    = "foresail-scheduler"
-	Pack      = "foresail-pack"
-	Namespace = "foresail"
+	Spread = "foresail-scheduler"
+	Pack   = "foresail-pack"
 )
 
 // Options says how to run the scheduler.
@@ -71,7 +66,7 @@ func Command(t harness.T, c *cluster.Cluster, options Options) (command harness.
 // Start starts the scheduler, and waits until it has read the cluster.
 func Start(t harness.T, c *cluster.Cluster, options Options) *Scheduler {
 	t.Helper()
-	harness.Check(t, client.IgnoreAlreadyExists(c.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: Namespace}})))
+	c.CreateNamespace(t, cluster.OwnNamespace)
 	command, url := Command(t, c, options)
 	s := &Scheduler{url: url}
 	command.Ready = func() error {

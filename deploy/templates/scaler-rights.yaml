@@ -1,11 +1,9 @@
-# foresail-scaler, on metrics-server and a bucket on its own volume. Apply deploy/crd first.
-apiVersion: v1
-kind: Namespace
-metadata: {name: foresail}
----
+{{- $metadata := include "foresail.metadata" (list $ "scaler") -}}
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: foresail-scaler, namespace: foresail}
+metadata:
+  {{- $metadata | nindent 2 }}
+  annotations: {{ toJson .Values.serviceAccountAnnotations }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -56,18 +54,19 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: foresail-scaler}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: foresail-scaler}
-subjects: [{kind: ServiceAccount, name: foresail-scaler, namespace: foresail}]
+subjects: [{kind: ServiceAccount, name: foresail-scaler, namespace: {{ quote .Release.Namespace }}}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {name: foresail-scaler, namespace: foresail}
+metadata:
+  {{- $metadata | nindent 2 }}
 rules:
 - apiGroups: [""]
   resources: [configmaps] # the pause switch
   verbs: [list, watch]
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [foresail-webhook]
+  resourceNames: [foresail-nats, foresail-webhook]
   verbs: [get, update]
 - apiGroups: [""]
   resources: [secrets]
@@ -81,45 +80,7 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: foresail-scaler, namespace: foresail}
+metadata:
+  {{- $metadata | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: foresail-scaler}
-subjects: [{kind: ServiceAccount, name: foresail-scaler, namespace: foresail}]
----
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata: {name: foresail-scaler, namespace: foresail}
-spec:
-  accessModes: [ReadWriteOnce]
-  resources: {requests: {storage: 2Gi}}
----
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: foresail-scaler, namespace: foresail}
-spec:
-  replicas: 1
-  strategy: {type: Recreate} # the volume has one writer
-  selector:
-    matchLabels: {app.kubernetes.io/name: foresail-scaler}
-  template:
-    metadata:
-      labels: {app.kubernetes.io/name: foresail-scaler}
-    spec:
-      serviceAccountName: foresail-scaler
-      terminationGracePeriodSeconds: 45
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
-      containers:
-      - name: scaler
-        image: foresail-scaler
-        args: [--data-dir=/data, --bucket=/data/bucket, "--webhook-address=:9443"]
-        ports:
-        - {name: metrics, containerPort: 8080}
-        - {name: webhook, containerPort: 9443}
-        - {name: health, containerPort: 8081}
-        livenessProbe: {httpGet: {path: /healthz, port: health}}
-        readinessProbe: {httpGet: {path: /readyz, port: health}}
-        resources:
-          requests: {cpu: 100m, memory: 256Mi}
-          limits: {memory: 1Gi}
-        securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
-        volumeMounts: [{name: data, mountPath: /data}]
-      volumes: [{name: data, persistentVolumeClaim: {claimName: foresail-scaler}}]
+subjects: [{kind: ServiceAccount, name: foresail-scaler, namespace: {{ quote .Release.Namespace }}}]
