@@ -38,12 +38,12 @@ func throughput(t harness.T, rounds int) (stock, ours float64) {
 	postForecasts(t, nats.URL)
 	spread := scheduler.Example(t, "spread")
 	common, _, _ := strings.Cut(spread, "    plugins:")
-	configs := [2]string{common, spread}
+	names, configs := [2]string{"stock", "Foresail"}, [2]string{common, spread}
 	var seconds [2]float64
 	for round := range rounds {
 		for _, which := range [2]int{round % 2, 1 - round%2} {
 			options := scheduler.Options{NATS: nats.URL, Config: configs[which]}
-			seconds[which] += timeBinding(t, options, which == 1).Seconds()
+			seconds[which] += timeBinding(t, names[which], options).Seconds()
 		}
 	}
 	bound := float64(rounds * (fleetPods - 1))
@@ -75,7 +75,7 @@ func postForecasts(t harness.T, url string) {
 func fleetWorkload(i int) string { return fmt.Sprint("workload-", i) }
 
 // timeBinding returns how long it takes from the first binding to the last, with all pods waiting from the start.
-func timeBinding(t harness.T, options scheduler.Options, forecasts bool) time.Duration {
+func timeBinding(t harness.T, name string, options scheduler.Options) time.Duration {
 	c := cluster.Start(t, cluster.Options{NoControllers: true})
 	defer c.Etcd.Kill()
 	defer c.APIServer.Kill()
@@ -106,9 +106,10 @@ func timeBinding(t harness.T, options scheduler.Options, forecasts bool) time.Du
 	if !whole {
 		t.Fatalf("the watch of pods ended before all were bound")
 	}
-	if forecasts {
-		s.AwaitForecasts(t, fleetWorkloads)
-	}
+	usage, err := s.Usage()
+	harness.Check(t, err)
+	fmt.Printf("%-8s bound all in %.1f s, with %.1f s of its own CPU and %.0f MiB\n", name, elapsed.Seconds(), usage.CPU.Seconds(), usage.PeakMiB)
+	s.AwaitForecasts(t, fleetWorkloads) // or the plugin had less to do than it should
 	return elapsed
 }
 

@@ -122,7 +122,9 @@ func (r *release) runMainJob() {
 				t.Errorf("the %s lacks a right: %s", name, line)
 			}
 		}
-		t.Logf("the %s's peak memory is %d MiB", name, process.PeakMemory(t)>>20)
+		usage, err := process.Usage()
+		harness.Check(t, err)
+		t.Logf("the %s's peak memory is %.0f MiB", name, usage.PeakMiB)
 	}
 }
 
