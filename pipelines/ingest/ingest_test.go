@@ -58,6 +58,13 @@ func TestSeriesBecomeWorkloadsAndSignals(t *testing.T) {
 	}
 }
 
+func TestExtraSamplesDoNotShortenTheStep(t *testing.T) {
+	all, err := File(shared.Path(t, "files/bitbrains-irregular/2.csv"), Options{})
+	if err != nil || all[0].Step.Seconds() != 300 {
+		t.Error(err, "or the step is not 300 s")
+	}
+}
+
 func TestBitbrainsGivesCoresAndBytes(t *testing.T) {
 	all, err := File(shared.Path(t, "files/bitbrains-irregular/1.csv"), Options{})
 	if err != nil {

@@ -49,6 +49,12 @@ func InferStep(samples []Sample) (time.Duration, error) {
 	if gaps[len(gaps)/10] == gaps[middle] && gaps[len(gaps)*3/4] == gaps[middle] {
 		return median, nil
 	}
+	// Extra samples split steps in two, which pulls the median below the real step.
+	for i, quarter := middle, len(gaps)/4; quarter > 1 && i+quarter < len(gaps) && gaps[i] < 2*gaps[middle]; i++ {
+		if gaps[i] == gaps[i+quarter] && gaps[i]%1000 == 0 && gaps[i] > gaps[middle]+gaps[middle]/20 {
+			return time.Duration(gaps[i]) * time.Millisecond, nil
+		}
+	}
 	for _, unit := range []time.Duration{time.Hour, time.Minute, 5 * time.Second, time.Second} {
 		if round := median.Round(unit); (round - median).Abs() <= median/50 {
 			return round, nil

@@ -65,8 +65,8 @@ func (l *learner) bound(count int) int { return min(max(count, l.Min, 1), l.Max)
 func (l *learner) play(demand []float64) {
 	count := l.bound(int(demand[0]*(0.8+1.4*l.random.Float64())) + l.random.IntN(4))
 	health := l.Queue.Health(demand[0], count)
-	// The average starts near what a policy that meets the objective sees.
-	observer := replicas.Observer{AverageLatency: objectiveSeconds * (0.1 + 0.5*l.random.Float64())}
+	// The average may be anything from that of idle replicas to that after an overload.
+	observer := replicas.Observer{AverageLatency: objectiveSeconds * math.Exp2(5*l.random.Float64()-3)}
 	state := observer.State(&health, demand[0], count, count)
 	for i := range episodeSteps {
 		c := l.index[state]
