@@ -57,15 +57,16 @@ type Queued struct {
 // DrainHistory hands the site's queue to store in batches, oldest first, until
 // it is empty. A batch leaves the queue only when store returns nil.
 func (b *Bus) DrainHistory(ctx context.Context, store func([]Queued) error) error {
-	err := b.history.use(ctx, func(stream jetstream.Stream) error {
-		consumer, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: "drain", AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: -1,
-		})
-		for more := true; more && err == nil; {
-			more, err = b.drainBatch(ctx, consumer, store)
-		}
-		return err
+	// Only a sender creates the queue, as it reserves space on the server.
+	consumer, err := b.home.CreateOrUpdateConsumer(ctx, b.storeName("history"), jetstream.ConsumerConfig{
+		Durable: "drain", AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: -1,
 	})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	}
+	for more := true; more && err == nil; {
+		more, err = b.drainBatch(ctx, consumer, store)
+	}
 	if err != nil {
 		return fmt.Errorf("draining history from %s: %w", b, err)
 	}

@@ -2,12 +2,16 @@
 package embedded
 
 import (
+	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -25,40 +29,65 @@ type Config struct {
 	Log                   *slog.Logger // nil logs nothing
 }
 
-// Server is a running server.
+// maxStoreBytes leaves the disk as the only bound. The server's own default
+// follows the space that is free at its start, which may be none.
+const maxStoreBytes = 1 << 40
+
+// Server is a running server. It restarts itself when a full disk has stopped it.
 type Server struct {
-	server *server.Server
-	config Config
+	config  Config
+	options server.Options
+	current atomic.Pointer[server.Server]
+	stop    context.CancelFunc
+	tending sync.WaitGroup
 }
 
 // Start returns once the server takes connections.
 func Start(config Config) (*Server, error) {
-	options := &server.Options{
-		JetStream: true, StoreDir: config.Dir, NoSigs: true, DontListen: config.Listen == "",
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	s := &Server{config: config, options: server.Options{
+		JetStream: true, StoreDir: config.Dir, JetStreamMaxStore: maxStoreBytes, JetStreamMaxMemory: -1,
+		NoSigs: true, DontListen: config.Listen == "",
 		Authorization: config.Token, Username: config.User, Password: config.Password, TLSConfig: config.TLS,
-	}
+	}}
 	if config.Listen != "" {
-		if err := config.listenOn(options); err != nil {
+		if err := config.listenOn(&s.options); err != nil {
 			return nil, fmt.Errorf("embedded NATS cannot listen on %q: %w", config.Listen, err)
 		}
 	}
-	s, err := server.NewServer(options)
-	if err != nil {
+	if err := s.launch(); err != nil {
 		return nil, fmt.Errorf("embedded NATS: %w", err)
 	}
-	log := logger{config.Log, make(chan error, 1)}
-	if config.Log == nil {
-		log.Logger = slog.New(slog.DiscardHandler)
+	var ctx context.Context
+	ctx, s.stop = context.WithCancel(context.Background())
+	s.tending.Go(func() { s.tend(ctx) })
+	return s, nil
+}
+
+func (s *Server) launch() error {
+	next, err := server.NewServer(s.options.Clone())
+	if err != nil {
+		return err
 	}
-	s.SetLogger(log, false, false)
-	s.Start()
+	log := logger{s.config.Log, make(chan error, 1)}
+	next.SetLogger(log, false, false)
+	next.Start()
 	for len(log.fatal) == 0 {
-		if s.ReadyForConnections(100 * time.Millisecond) {
-			return &Server{s, config}, nil
+		if next.ReadyForConnections(100 * time.Millisecond) {
+			if address, listens := next.Addr().(*net.TCPAddr); listens {
+				s.options.Port = address.Port // a restart keeps the one that was picked
+			}
+			s.current.Store(next)
+			return nil
 		}
 	}
-	s.Shutdown()
-	return nil, fmt.Errorf("embedded NATS: %w", <-log.fatal)
+	next.Shutdown()
+	return <-log.fatal
+}
+
+func (s *Server) shutDown() {
+	s.current.Load().Shutdown()
+	s.current.Load().WaitForShutdown()
 }
 
 func (c Config) listenOn(options *server.Options) error {
@@ -79,18 +108,27 @@ func (c Config) listenOn(options *server.Options) error {
 }
 
 // URL returns where other processes connect.
-func (s *Server) URL() string { return s.server.ClientURL() }
+func (s *Server) URL() string { return s.current.Load().ClientURL() }
+
+// InProcessConn implements nats.InProcessConnProvider.
+func (s *Server) InProcessConn() (net.Conn, error) {
+	if current := s.current.Load(); current.Running() {
+		return current.InProcessConn()
+	}
+	return nil, server.ErrServerNotRunning
+}
 
 // Dial connects from this process, without a socket.
 func (s *Server) Dial(site string) (*bus.Bus, error) {
 	c := s.config
-	return bus.Dial(bus.Config{Site: site, InProcess: s.server, Token: c.Token, User: c.User, Password: c.Password, Log: c.Log})
+	return bus.Dial(bus.Config{Site: site, InProcess: s, Token: c.Token, User: c.User, Password: c.Password, Log: c.Log})
 }
 
 // Close stops the server, and waits until its files are closed.
 func (s *Server) Close() {
-	s.server.Shutdown()
-	s.server.WaitForShutdown()
+	s.stop()
+	s.tending.Wait()
+	s.shutDown()
 }
 
 // logger passes on the server's warnings and errors, and keeps the first that is fatal.
