@@ -27,12 +27,18 @@ type Board[T any] struct {
 
 	mutex  sync.Mutex
 	unsent map[string]*T // nil removes the name
+	latest map[string]posted[T]
 	wake   chan struct{}
+}
+
+type posted[T any] struct {
+	value *T
+	at    time.Time
 }
 
 // NewBoard returns the site's board with that title, which is one lower-case word.
 func NewBoard[T any](b *Bus, title string) *Board[T] {
-	board := &Board[T]{bus: b, unsent: map[string]*T{}, wake: make(chan struct{}, 1)}
+	board := &Board[T]{bus: b, unsent: map[string]*T{}, latest: map[string]posted[T]{}, wake: make(chan struct{}, 1)}
 	board.store.open = func(ctx context.Context) (jetstream.KeyValue, error) {
 		return openKeyValue(ctx, b.local, jetstream.KeyValueConfig{Bucket: b.storeName(title), Storage: jetstream.MemoryStorage, TTL: boardTTL})
 	}
@@ -48,7 +54,7 @@ func (b *Board[T]) Remove(name string) { b.queue(name, nil) }
 
 func (b *Board[T]) queue(name string, value *T) {
 	b.mutex.Lock()
-	b.unsent[name] = value
+	b.unsent[name], b.latest[name] = value, posted[T]{value, time.Now()}
 	b.mutex.Unlock()
 	select {
 	case b.wake <- struct{}{}:
@@ -57,10 +63,20 @@ func (b *Board[T]) queue(name string, value *T) {
 }
 
 // Run sends what is queued, and tries again after failures, until ctx ends.
+// After a reconnection it sends everything again, as the server may have restarted.
 func (b *Board[T]) Run(ctx context.Context) {
-	for {
+	check := time.NewTicker(checkEvery)
+	defer check.Stop()
+	for connection := b.bus.conn.Stats().Reconnects; ; {
 		select {
 		case <-b.wake:
+		case <-check.C:
+			now := b.bus.conn.Stats().Reconnects
+			reconnected := now != connection
+			if b.review(reconnected); !reconnected {
+				continue
+			}
+			connection = now
 		case <-ctx.Done():
 			return
 		}
@@ -73,6 +89,19 @@ func (b *Board[T]) Run(ctx context.Context) {
 				b.bus.log.Warn("cannot post to NATS; will keep trying", "error", err)
 			}
 			pause(ctx, retryEvery)
+		}
+	}
+}
+
+// review forgets what has left the board, and queues the rest if again is set.
+func (b *Board[T]) review(again bool) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for name, p := range b.latest {
+		if p.value == nil || time.Since(p.at) > boardTTL {
+			delete(b.latest, name)
+		} else if again {
+			b.unsent[name] = p.value
 		}
 	}
 }

@@ -25,8 +25,8 @@ import (
 const (
 	// retryEvery paces reconnection, and the repair of watches.
 	retryEvery = time.Second
-	// transferTimeout bounds the sending or fetching of one model.
-	transferTimeout = time.Minute
+	// A model is sent from beside the server, but may be fetched over a slow link.
+	sendTimeout, fetchTimeout = 20 * time.Second, time.Minute
 )
 
 // Config says which NATS to use, and how to sign in.

@@ -111,6 +111,9 @@ func TestBoardCarriesTheLatestOfItsOwnSite(t *testing.T) {
 	board.Post("shop/web.v2", "two")
 	server.Restart(t)
 	got.await(t, "shop/web.v2", "two")
+	got.Clear()
+	server.Restart(t)
+	got.await(t, "shop/web.v2", "two") // though it was not posted again
 	board.Remove("shop/web.v2")
 	got.await(t, "shop/web.v2", "removed")
 	if _, leaked := got.Load("shop/other"); leaked {

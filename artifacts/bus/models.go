@@ -33,7 +33,7 @@ func (b *Bus) Announce(ctx context.Context, models *registry.Registry, ref regis
 	if err := b.Reachable(); err != nil {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	err = b.pointers.use(ctx, func(kv jetstream.KeyValue) error {
 		return b.payloads.use(ctx, func(store jetstream.ObjectStore) (err error) {
@@ -167,7 +167,7 @@ func (b *Bus) Fetch(ctx context.Context, p registry.Pointer) ([]byte, error) {
 	if err := b.Reachable(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	payload := make([]byte, p.Size)
 	err := b.payloads.use(ctx, func(store jetstream.ObjectStore) error {

@@ -34,7 +34,9 @@ type candidate struct {
 
 const (
 	optionalVersions = 2
-	reasonNoRival    = "no live model of these settings to compare with"
+	// After a slow failure NATS is left alone for this many times as long, so that waiting for it cannot use up the budget.
+	busRest       = 10
+	reasonNoRival = "no live model of these settings to compare with"
 )
 
 // incumbent is a slot's live version. Its payload is nil if there is none, or it is damaged.
@@ -133,11 +135,20 @@ func (v *visit) publish(ctx context.Context, c candidate) (registry.Pointer, err
 
 // announce notes a failure for the run, not the workload: the model is safe in the bucket.
 func (v *visit) announce(ctx context.Context, ref registry.Ref) {
-	if v.Bus == nil {
+	began := time.Now()
+	v.mutex.Lock()
+	resting := began.Before(v.busRestsUntil)
+	v.mutex.Unlock()
+	if v.Bus == nil || resting {
 		return
 	}
-	if _, err := v.Bus.Announce(ctx, v.models, ref); ctx.Err() == nil {
-		v.noteUndelivered(err)
+	if _, err := v.Bus.Announce(ctx, v.models, ref); err != nil && ctx.Err() == nil {
+		v.mutex.Lock()
+		defer v.mutex.Unlock()
+		v.summary.Undelivered = cmp.Or(v.summary.Undelivered, err.Error())
+		if took := time.Since(began); took > time.Second {
+			v.busRestsUntil = time.Now().Add(busRest * took)
+		}
 	}
 }
 

@@ -76,8 +76,9 @@ type run struct {
 	fitting  chan struct{}             // a place for each fit under way
 	cores    int                       // for each fit
 
-	mutex   sync.Mutex
-	summary Summary
+	mutex         sync.Mutex
+	summary       Summary
+	busRestsUntil time.Time
 }
 
 // Run trains what has changed. An error means that it could not start, or that
@@ -126,16 +127,7 @@ func (r *run) drain(ctx context.Context) {
 	ctx, cancel := r.withinBudget(ctx)
 	defer cancel()
 	var err error
-	r.summary.Relayed, err = record.Drain(ctx, r.Bus, r.Bucket, r.Log)
-	if ctx.Err() == nil {
-		r.noteUndelivered(err)
-	}
-}
-
-func (r *run) noteUndelivered(err error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if err != nil && r.summary.Undelivered == "" {
+	if r.summary.Relayed, err = record.Drain(ctx, r.Bus, r.Bucket, r.Log); err != nil && ctx.Err() == nil {
 		r.summary.Undelivered = err.Error()
 	}
 }

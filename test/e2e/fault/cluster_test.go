@@ -22,7 +22,7 @@ import (
 func TestFaultsAtTheEdge(t *testing.T) {
 	t.Parallel()
 	w, nats := newWorld(t), startLeaf(t)
-	w.useDirectory(t.TempDir(), "--nats-url="+nats.hubURL)
+	w.useDirectory(t.TempDir(), nats.hubURL)
 	options := scaler.Options{
 		Prometheus: w.prometheus.URL, Bucket: connect.NoBucket, NATS: nats.leafURL, Args: []string{"--nats-domain=" + hubDomain, "--leader-elect"},
 	}
@@ -59,7 +59,7 @@ func TestFaultsOfTheDefaultInstall(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.startScaler(scaler.Options{})
-	w.useDirectory(w.scaler.Bucket, "--nats-url="+w.scaler.NATS)
+	w.useDirectory(w.scaler.Bucket, w.scaler.NATS)
 	w.begin()
 
 	w.survives("the disk is full", w.fillDisk)

@@ -38,7 +38,7 @@ func (w *world) trainUntil(awaited string, check func() error) {
 	w.Helper()
 	w.await(awaited, func(appsv1.Deployment) error {
 		time.Sleep(time.Second)
-		if stdout, stderr, err := w.foresail("train").Output(); err != nil {
+		if stdout, stderr, err := w.foresail("train", "--allow-empty").Output(); err != nil {
 			return fmt.Errorf("%w: %s%s", err, stdout, stderr)
 		}
 		return check()
@@ -50,10 +50,11 @@ func (w *world) recovers() {
 	w.Helper()
 	since := time.Now()
 	w.trainUntil("a model of new samples", func() error {
-		if through := w.live().Through; through.Before(since) {
-			return fmt.Errorf("the live one ends %s too early", since.Sub(through))
+		live, err := registry.New(w.bucket).Live(w.Context(), w.slot())
+		if err == nil && live.Through.Before(since) {
+			return fmt.Errorf("the live one ends %s too early", since.Sub(live.Through))
 		}
-		return nil
+		return err
 	})
 	version := int64(w.live().Sequence)
 	w.awaitStatus("the scaler to use it", func(s v1alpha1.PredictiveScalerStatus) bool {

@@ -23,8 +23,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/artifacts/bucket"
+	"github.com/foresail-dev/foresail/artifacts/history"
 	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/test/harness"
 	"github.com/foresail-dev/foresail/test/harness/cluster"
 	"github.com/foresail-dev/foresail/test/harness/scaler"
@@ -71,6 +73,7 @@ type world struct {
 
 	level    atomic.Int64
 	replicas int                       // as last seen
+	floor    int                       // what the load needs, once the scaler has had time to see it
 	tended   map[*harness.Process]bool // restarted if they end, as a kubelet would
 }
 
@@ -89,13 +92,10 @@ func newWorld(t *testing.T) *world {
 func (w *world) load() float64 { return float64(w.level.Load()) + rand.Float64() }
 
 // useDirectory has the trainer work on a local bucket.
-func (w *world) useDirectory(dir string, natsFlags ...string) {
+func (w *world) useDirectory(dir, natsURL string) {
 	w.bucket = bucket.NewDir(dir)
 	w.foresail = func(args ...string) harness.Command {
-		if args[0] == "train" {
-			args = append(args, natsFlags...)
-		}
-		return harness.Command{Path: harness.Binary(w, "foresail"), Args: append(args, "--bucket="+dir)}
+		return harness.Command{Path: harness.Binary(w, "foresail"), Args: append(args, "--bucket="+dir, "--nats-url="+natsURL)}
 	}
 }
 
@@ -111,16 +111,16 @@ func (w *world) begin() {
 	shortLease := strings.Replace(scheduler.Example(w, "spread"), "leaderElection:", "leaderElection:\n  leaseDuration: 8s\n  renewDeadline: 6s\n  retryPeriod: 1s", 1)
 	w.scheduler = scheduler.Start(w, w.cluster, scheduler.Options{NATS: w.scaler.NATS, Config: shortLease})
 	w.tended[w.scheduler.Process] = true
-	var past strings.Builder
+	past := history.Samples{}
 	for now, ago := time.Now().Unix(), int64(3000); ago > 0; ago-- {
-		fmt.Fprintf(&past, "%d,%.3f\n", now-ago, w.load())
+		for signal, value := range map[series.Signal]float64{series.Load: w.load(), series.CPU: 0.15, series.Memory: usage} {
+			past[signal] = append(past[signal], series.Sample{UnixMilli: 1000 * (now - ago), Value: value})
+		}
 	}
-	_, stderr, err := w.foresail("import", harness.WriteFile(w, "load.csv", "timestamp,load\n"+past.String()), "--workload", w.key.String(), "--model=naive").Output()
-	if err != nil {
-		w.Fatalf("%v: %s", err, stderr)
-	}
+	harness.Check(w, history.New(w.bucket).Append(w.Context(), w.key, past))
 	w.cluster.Apply(w, w.key.Namespace, resource)
 	w.recovers()
+	w.scheduler.AwaitForecasts(w, 1)
 }
 
 // survives runs one fault, and checks that all is well again after it.
@@ -160,7 +160,7 @@ func (w *world) watch() (deployment appsv1.Deployment, err error) {
 		return deployment, err
 	}
 	count := int(*deployment.Spec.Replicas)
-	if count < w.replicas && count < w.needed() {
+	if count < w.replicas && count < w.floor {
 		w.Fatalf("scaled down from %d to %d under a load of %d", w.replicas, count, w.level.Load())
 	}
 	w.replicas = count
@@ -213,6 +213,7 @@ func (w *world) awaitServed() {
 	w.await("enough ready pods", func(d appsv1.Deployment) error {
 		return harness.Equal(min(int(d.Status.ReadyReplicas), w.needed()), w.needed())
 	})
+	w.floor = w.needed()
 }
 
 // scalesUp checks that decisions are still made, and that pods are still scheduled.
@@ -226,6 +227,7 @@ func (w *world) scalesUp() {
 func (w *world) ebb() {
 	w.Helper()
 	w.level.Store(trough)
+	w.floor = w.needed()
 	w.await("the replicas to fall", func(appsv1.Deployment) error { return harness.Equal(max(w.replicas, 5), 5) })
 }
 
