@@ -157,7 +157,7 @@ func (b *boosting) fitMean(ctx context.Context) {
 		loss.targets[i] = (b.actual[i] - b.mean[i]) / b.scale[i]
 	}
 	var fitted []float64
-	b.model.Mean, fitted = trees.Boost(ctx, b.context, loss, b.plan(12, 60, 100, 0.12))
+	b.model.Mean, fitted = trees.Boost(ctx, b.context, loss, b.plan(12, 200, 400, 0.12))
 	for i := range b.mean {
 		b.mean[i] = max(0, b.mean[i]+b.scale[i]*fitted[i])
 	}
