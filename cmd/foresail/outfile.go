@@ -48,6 +48,9 @@ func (o *outFiles) open(path string) (file *os.File, target string, err error) {
 				return nil, "", errors.New("it is one of the inputs")
 			}
 		}
+		if out, err := os.Stdout.Stat(); err == nil && out.Mode().IsRegular() && os.SameFile(out, existing) {
+			return nil, "", errors.New("standard output goes there already")
+		}
 		if !existing.Mode().IsRegular() {
 			file, err = os.OpenFile(path, os.O_WRONLY, 0)
 			return file, path, err

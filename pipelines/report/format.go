@@ -54,7 +54,7 @@ func times(ratio measure.Figure) string {
 }
 
 func size(bytes float64) string {
-	if bytes >= 10<<30 {
+	if bytes >= 1<<40 {
 		return number(bytes/(1<<30)) + " GiB"
 	}
 	return number(math.Round(bytes/(1<<20)*10)/10) + " MiB"

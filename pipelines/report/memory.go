@@ -6,6 +6,9 @@ import (
 	"github.com/foresail-dev/foresail/pipelines/replay"
 )
 
+// fewKills is how many it takes, over both sides, before their difference says much.
+const fewKills = 10
+
 // judgeMemory returns no verdict if the baseline alone was replayed.
 func judgeMemory(m *replay.Memory, choice replay.Choice, rival string) []Verdict {
 	ours, theirs := m.Run(choice.Subject()), m.Run(choice.Baseline)
@@ -19,6 +22,9 @@ func judgeMemory(m *replay.Memory, choice replay.Choice, rival string) []Verdict
 	var remarks []string
 	if reserved.lean() != level {
 		remarks = []string{fmt.Sprintf("The verdict is on limits. By requests, which the scheduler goes by, %s reserves %s memory.", policyName(ours.Policy), reserved.phrase())}
+	}
+	if ours.Kills != theirs.Kills && ours.Kills+theirs.Kills < fewKills {
+		remarks = append(remarks, fmt.Sprintf("%s against %d may be chance: replay more history or more workloads.", plural(ours.Kills, "kill"), theirs.Kills))
 	}
 	return []Verdict{contest{
 		signal: "memory", policy: ours.Policy, baseline: theirs.Policy, rival: rival,

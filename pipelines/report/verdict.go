@@ -109,6 +109,8 @@ func (q quantity) figure() figure {
 		f.Change = "same"
 	case q.ours < q.theirs:
 		f.Change = "−" + q.change()
+	case q.theirs > q.floor && q.ours >= 3*q.theirs:
+		f.Change = times(measure.Figure(q.ours / q.theirs))
 	default:
 		f.Change = "+" + q.change()
 	}
