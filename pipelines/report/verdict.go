@@ -200,7 +200,8 @@ func (c contest) against(t tuning, name string) string {
 	case behind:
 		outcome = "would have done better than " + name
 	}
-	if math.Abs(g.Shortfall-1) > harmTolerance || !g.Cost.Defined() {
+	// A multiple of no harm at all would say nothing.
+	if math.Abs(g.Shortfall-1) > harmTolerance && c.harm.ours > c.harm.floor || !g.Cost.Defined() {
 		return fmt.Sprintf("%s %s: %s the %s at the same cost.", t.who, outcome, times(measure.Figure(g.Shortfall)), c.harm.label)
 	}
 	return fmt.Sprintf("%s %s: %s the cost for the same %s.", t.who, outcome, times(g.Cost), c.harm.label)

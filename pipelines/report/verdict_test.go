@@ -28,6 +28,7 @@ func TestVerdictSaysWhenForesailIsNotBetter(t *testing.T) {
 		{120, 0.001, nil, Trade, "makes a different trade"},
 		{120, 0.001, gain(4, 1.2), BetterTrade, "would still have done worse: 4× the unserved load"},
 		{120, 0.001, gain(1, 1), NotBetter, "would have done about as well"},
+		{80, 0, gain(50, 1.4), Better, "1.4× the cost for the same unserved load"},
 		{300, 0, gain(1, 0.5), NotBetter, "0.5× the cost"},
 	} {
 		v := judgeReplicas([]replay.ReplicaTotal{
