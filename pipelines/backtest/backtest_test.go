@@ -40,7 +40,7 @@ func TestLastValueMissesARampByItsDistance(t *testing.T) {
 
 func TestPredictionsStartAtTheLastTrainingSampleAndSkipGaps(t *testing.T) {
 	w := ramp("=cmd()", 201)
-	w.Frame.Columns[0][170] = series.Missing()
+	w.Columns[0][170] = series.Missing()
 	var text strings.Builder
 	o, sheet := naive(2), NewPredictions(&text)
 	o.Each = sheet.Add

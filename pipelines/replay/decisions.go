@@ -13,15 +13,10 @@ import (
 func WriteReplicas(w io.Writer, results []Result, policies []string) error {
 	out := sheet.NewWriter(w, "workload", "policy", "timestamp", "replicas", "namespace")
 	for _, r := range results {
-		if r.Replicas == nil {
-			continue
-		}
-		times := timestamps(r.Replicas.Load)
-		for _, run := range r.Replicas.Runs {
-			for i, at := range times {
-				if at != "" && slices.Contains(policies, run.Policy) {
-					out.Row(sheet.Text(r.Name), run.Policy, at, strconv.Itoa(run.Asked[i]), sheet.Text(r.Namespace))
-				}
+		for _, policy := range policies {
+			if r.Replicas != nil {
+				run := r.Replicas.Run(policy)
+				r.writeRows(out, policy, r.Replicas.Load, func(i int) []string { return []string{strconv.Itoa(run.Asked[i])} })
 			}
 		}
 	}
@@ -32,28 +27,20 @@ func WriteReplicas(w io.Writer, results []Result, policies []string) error {
 func WriteMemory(w io.Writer, results []Result, policies []string) error {
 	out := sheet.NewWriter(w, "workload", "policy", "timestamp", "memory_limit_bytes", "memory_request_bytes", "namespace")
 	for _, r := range results {
-		if r.Memory == nil {
-			continue
-		}
-		times := timestamps(r.Memory.Used)
-		for _, run := range r.Memory.Runs {
-			for i, at := range times {
-				if at != "" && slices.Contains(policies, run.Policy) {
-					out.Row(sheet.Text(r.Name), run.Policy, at, sheet.Number(run.Limit[i]), sheet.Number(run.Request[i]), sheet.Text(r.Namespace))
-				}
+		for _, policy := range policies {
+			if r.Memory != nil {
+				run := r.Memory.Run(policy)
+				r.writeRows(out, policy, r.Memory.Used, func(i int) []string { return []string{sheet.Number(run.Limit[i]), sheet.Number(run.Request[i])} })
 			}
 		}
 	}
 	return out.Flush()
 }
 
-// timestamps returns a cell for each step, which is empty where there is no sample.
-func timestamps(s series.Series) []string {
-	cells := make([]string, len(s.Values))
-	for i, v := range s.Values {
+func (r Result) writeRows(out sheet.Writer, policy string, samples series.Series, decided func(step int) []string) {
+	for i, v := range samples.Values {
 		if series.Present(v) {
-			cells[i] = sheet.Time(s.Time(i))
+			out.Row(slices.Concat([]string{sheet.Text(r.Name), policy, sheet.Time(samples.Time(i))}, decided(i), []string{sheet.Text(r.Namespace)})...)
 		}
 	}
-	return cells
 }

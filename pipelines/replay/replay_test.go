@@ -33,7 +33,7 @@ func TestOnlyTheOracleNoticesAChangeInTheFuture(t *testing.T) {
 	const same = 500 // steps of the test part
 	o, changed := options(), demo.Generate(2, 1)
 	o.Replicas.MetricLag = time.Minute
-	for _, column := range changed.Frame.Columns {
+	for _, column := range changed.Columns {
 		for i := 1440 + same; i < len(column); i++ {
 			column[i] *= 3
 		}
@@ -101,7 +101,7 @@ func TestCapacityIsPickedFromTheReplicasThatRan(t *testing.T) {
 
 func TestSeveralWorkloadsAreSummedAndAShortOneIsSkipped(t *testing.T) {
 	short := demo.Generate(1, 3)
-	short.Frame = short.Frame.Slice(0, 50)
+	short.Frame = short.Slice(0, 50)
 	results := run(t, options(), demo.Generate(1, 1), demo.Generate(1, 2), short)
 	if !strings.Contains(results[2].Skipped, "too little history") {
 		t.Errorf("the short one: %+v", results[2])
@@ -118,7 +118,7 @@ func TestSeveralWorkloadsAreSummedAndAShortOneIsSkipped(t *testing.T) {
 
 func TestDecisionsHaveARowForEachTestSampleAndNoneForAGap(t *testing.T) {
 	w := demo.Generate(1, 1)
-	for _, column := range w.Frame.Columns {
+	for _, column := range w.Columns {
 		column[1000], column[1001] = series.Missing(), series.Missing()
 	}
 	results := run(t, options(), w)

@@ -64,8 +64,8 @@ func TestNamesStayText(t *testing.T) {
 
 func TestAnIdleWorkloadGivesNumbers(t *testing.T) {
 	w := demo.Generate(1, 1)
-	for c, column := range w.Frame.Columns {
-		w.Frame.Columns[c] = slices.Repeat([]float64{0}, len(column))
+	for c, column := range w.Columns {
+		w.Columns[c] = slices.Repeat([]float64{0}, len(column))
 	}
 	r, f := present(t, w)
 	if strings.Contains(f.text, "NaN") || strings.Contains(f.text, "Inf") || r.Verdicts[0].Grade != report.NotBetter {

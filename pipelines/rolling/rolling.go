@@ -75,12 +75,11 @@ func (p Plan) Among(workloads []ingest.Workload, own int) Plan {
 // Split returns the step after the last training sample, and that of the first test sample.
 func (p Plan) Split(s series.Series) (trained, test int, err error) {
 	trained = s.Split(p.TrainFraction)
-	for test = trained; test < len(s.Values) && !series.Present(s.Values[test]); test++ {
-	}
-	if trained == 0 || test == len(s.Values) {
+	gap := slices.IndexFunc(s.Values[trained:], series.Present)
+	if trained == 0 || gap < 0 {
 		return 0, 0, fmt.Errorf("%w: %d samples cannot be split into a training and a test part", trainer.ErrTooShort, s.Count())
 	}
-	return trained, test, nil
+	return trained, trained + gap, nil
 }
 
 // Schedule returns how many steps of history have passed at each training.
