@@ -14,16 +14,24 @@ bin/foresail-scheduler: LDFLAGS = $(KUBERNETES_VERSION)
 RUN ?= .
 E2E ?= ./test/e2e/...
 
-.PHONY: build $(BINARIES) generate demo test vet lint e2e
+.PHONY: build $(BINARIES) generate verify demo test vet lint e2e
 
 build: $(BINARIES)
 
 $(BINARIES): bin/%:
 	go build -ldflags '-s -w $(LDFLAGS)' -o $@ ./cmd/$*
 
+GENERATOR = go tool -modfile test/tools/controller-gen/go.mod controller-gen object crd:allowDangerousTypes=true paths=./$(API)
+API = scheduler-plugin/api/v1alpha1
+
 generate:
-	go tool -modfile test/tools/controller-gen/go.mod controller-gen object crd:allowDangerousTypes=true \
-		paths=./scheduler-plugin/api/... output:crd:dir=deploy/crd
+	$(GENERATOR) output:crd:dir=deploy/crd
+
+# Generates beside the checkout's files, and compares.
+verify:
+	$(GENERATOR) output:dir=bin/generated
+	diff -u $(API)/zz_generated.deepcopy.go bin/generated
+	diff -u deploy/crd/foresail.dev_predictivescalers.yaml bin/generated
 
 demo: bin/foresail
 	bin/foresail demo
