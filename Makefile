@@ -83,3 +83,15 @@ bench-train:
 .PHONY: bench-scaler
 bench-scaler:
 	go run -tags bench ./test/bench/scaler $(SCALER)
+
+# The numeric tests under qemu-aarch64, which must be on PATH, and models trained here forecasting there.
+.PHONY: test-arm64
+test-arm64:
+	mkdir -p bin && go run ./test/portable/write >bin/record.cbor
+	FORESAIL_RECORD='$(CURDIR)/bin/record.cbor' GOARCH=arm64 go test -vet=off -count=1 -exec qemu-aarch64 \
+		./test/portable ./scorer/kernels ./trainer/trees ./trainer/arima ./trainer/svr
+
+# make bench-papers PAPERS='zhu bali' runs only those experiments.
+.PHONY: bench-papers
+bench-papers: bin/foresail
+	test/bench/papers.sh bin/foresail $(PAPERS)

@@ -47,7 +47,13 @@ func (f *ensembleFitter) declare(set *flag.FlagSet) {
 	}
 }
 
-func (f *ensembleFitter) furtherSignals() []series.Signal { return resourceSignals }
+func (f *ensembleFitter) furtherSignals() (signals []series.Signal) {
+	for _, name := range f.members {
+		signals = append(signals, furtherSignals(f.fitters[name])...)
+	}
+	slices.Sort(signals)
+	return slices.Compact(signals)
+}
 
 func (f *ensembleFitter) pools() bool {
 	return slices.ContainsFunc(f.members, func(name string) bool { return pools(f.fitters[name]) })

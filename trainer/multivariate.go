@@ -33,6 +33,10 @@ func (m *multivariate) furtherSignals() []series.Signal { return m.signals }
 // belong in the further columns of the history, where they are recorded.
 func (o Options) Signals() []series.Signal {
 	f, _ := o.fitter() // Check reports what is wrong
+	return furtherSignals(f)
+}
+
+func furtherSignals(f fitter) []series.Signal {
 	if seeing, ok := f.(interface{ furtherSignals() []series.Signal }); ok {
 		return seeing.furtherSignals()
 	}
