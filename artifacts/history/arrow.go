@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
+	"github.com/foresail-dev/foresail/artifacts/arrowguard"
 	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/internal/document"
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -88,8 +89,10 @@ func (b *appendOnly) Seek(offset int64, whence int) (int64, error) {
 	return int64(b.Len()), nil
 }
 
-// decode reads the wanted signals of what encode wrote. Callers verify the
-// checksum first, since Arrow's reader trusts the sizes in a file.
+// limits leave a buffer room for MaxCells times and as many values.
+var limits = arrowguard.Limits{Bytes: 20 * MaxCells, Columns: MaxSignals + 1, TooLarge: ErrTooLarge, TooManyColumns: ErrTooLarge}
+
+// decode reads the wanted signals of what encode wrote.
 func decode(data []byte, wanted func(series.Signal) bool) (s Samples, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // how Arrow reports a malformed file
@@ -99,7 +102,10 @@ func decode(data []byte, wanted func(series.Signal) bool) (s Samples, err error)
 			err = fmt.Errorf("%w: %w", bucket.ErrDamaged, err)
 		}
 	}()
-	reader, err := ipc.NewFileReader(bytes.NewReader(data))
+	if err := limits.CheckFile(data); err != nil {
+		return nil, err
+	}
+	reader, err := ipc.NewFileReader(bytes.NewReader(data), ipc.WithAllocator(limits.Allocator()))
 	if err != nil {
 		return nil, err
 	}
@@ -108,10 +114,14 @@ func decode(data []byte, wanted func(series.Signal) bool) (s Samples, err error)
 		return nil, document.UnknownFormat(format)
 	}
 	s = Samples{}
+	cells := int64(0)
 	for i := range reader.NumRecords() {
 		record, err := reader.Record(i)
 		if err != nil {
 			return nil, err
+		}
+		if cells += min(record.NumRows(), MaxCells+1) * max(1, record.NumCols()-1); cells > MaxCells {
+			return nil, ErrTooLarge
 		}
 		if err := s.appendRecord(record, wanted); err != nil {
 			return nil, err

@@ -109,6 +109,9 @@ func (s *Store) getPart(ctx context.Context, p part, wanted func(series.Signal) 
 		return nil, fmt.Errorf("%s: %w: its checksum does not match its name", p.Key, bucket.ErrDamaged)
 	}
 	samples, err := decode(data, wanted)
+	if err == nil && !samples.within(p.day) {
+		err = fmt.Errorf("%w: it has samples of another day", bucket.ErrDamaged)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Key, err)
 	}

@@ -96,6 +96,15 @@ func (s Samples) byDay() map[day]Samples {
 	return days
 }
 
+func (s Samples) within(d day) bool {
+	for _, samples := range s {
+		if slices.ContainsFunc(samples, func(s series.Sample) bool { return day(s.UnixMilli/milliPerDay) != d }) {
+			return false
+		}
+	}
+	return true
+}
+
 // without returns the samples of s that stored lacks or has another value for,
 // and whether there are any of the second sort. Both must be tidy.
 func (s Samples) without(stored Samples) (changed Samples, corrects bool) {

@@ -9,13 +9,12 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/arrio"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
-	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
-var arrowOptions = []ipc.Option{ipc.WithAllocator(limitedMemory{memory.NewGoAllocator()}), ipc.WithEnsureNativeEndian(true)}
+var arrowOptions = []ipc.Option{ipc.WithAllocator(arrowLimits.Allocator()), ipc.WithEnsureNativeEndian(true)}
 
 func readArrowFile(data []byte, timeColumn string) ([]*typedColumn, error) {
-	if err := checkArrowFile(data); err != nil {
+	if err := arrowLimits.CheckFile(data); err != nil {
 		return nil, err
 	}
 	reader, err := ipc.NewFileReader(bytes.NewReader(data), arrowOptions...)
@@ -27,7 +26,7 @@ func readArrowFile(data []byte, timeColumn string) ([]*typedColumn, error) {
 }
 
 func readArrowStream(data []byte, timeColumn string) ([]*typedColumn, error) {
-	if err := checkArrowStream(data); err != nil {
+	if err := arrowLimits.CheckStream(data); err != nil {
 		return nil, err
 	}
 	reader, err := ipc.NewReader(bytes.NewReader(data), arrowOptions...)

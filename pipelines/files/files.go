@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/foresail-dev/foresail/artifacts/arrowguard"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
@@ -158,7 +159,7 @@ func decode(data []byte, options Options) (*File, error) {
 		return decodeTyped("Parquet", readParquet, data, options)
 	case bytes.HasPrefix(data, []byte("ARROW1")):
 		return decodeTyped("Arrow file", readArrowFile, data, options)
-	case isArrowStream(data):
+	case arrowguard.IsStream(data):
 		return decodeTyped("Arrow stream", readArrowStream, data, options)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")), bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return nil, errors.New("is a spreadsheet or a zip archive: save the sheet as CSV, or unpack it")

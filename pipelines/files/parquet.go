@@ -7,16 +7,17 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/apache/arrow/go/v15/arrow/memory"
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/file"
 	"github.com/apache/arrow/go/v15/parquet/schema"
+
+	"github.com/foresail-dev/foresail/artifacts/arrowguard"
 )
 
 // readParquet reads column chunks itself: package pqarrow would link gRPC, and
 // panics on goroutines of its own, where a damaged file cannot be caught.
 func readParquet(data []byte, timeColumn string) ([]*typedColumn, error) {
-	properties := parquet.NewReaderProperties(limitedMemory{memory.NewGoAllocator()})
+	properties := parquet.NewReaderProperties(arrowLimits.Allocator())
 	properties.BufferedStreamEnabled = true // or else a chunk's claimed size is allocated unchecked
 	reader, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(properties))
 	if err != nil {
@@ -165,13 +166,13 @@ func readChunk[T any](chunk chunkReader[T], gate *pageGate, rows int64, addNull 
 	for rows > 0 {
 		for !chunk.HasNext() {
 			if gate.open || chunk.Err() != nil {
-				return cmp.Or(chunk.Err(), errCutShort)
+				return cmp.Or(chunk.Err(), arrowguard.ErrCutShort)
 			}
 			gate.open = true
 		}
 		n, present, err := chunk.ReadBatch(min(rows, batch), values, definitions, nil)
 		if err != nil || n <= 0 {
-			return cmp.Or(err, errCutShort)
+			return cmp.Or(err, arrowguard.ErrCutShort)
 		}
 		next := 0
 		for _, level := range definitions[:n] {

@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow/go/v15/arrow/memory"
-
+	"github.com/foresail-dev/foresail/artifacts/arrowguard"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
@@ -69,17 +68,7 @@ func (c *typedColumn) rank(timeColumn string) int {
 	return timeRank(c.name)
 }
 
-// limitedMemory refuses the sizes that a damaged file may claim. Allocators can only panic.
-type limitedMemory struct{ memory.Allocator }
-
-func (m limitedMemory) Allocate(size int) []byte { return m.Reallocate(size, nil) }
-
-func (m limitedMemory) Reallocate(size int, b []byte) []byte {
-	if size > MaxBytes {
-		panic(errTooManyBytes)
-	}
-	return m.Allocator.Reallocate(size, b)
-}
+var arrowLimits = arrowguard.Limits{Bytes: MaxBytes, Columns: MaxSeries, TooLarge: errTooManyBytes, TooManyColumns: errTooManySeries}
 
 type typedReader func(data []byte, timeColumn string) ([]*typedColumn, error)
 

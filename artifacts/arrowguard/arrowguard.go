@@ -1,16 +1,18 @@
-package files
+// Package arrowguard checks the sizes that Arrow data claims. Arrow's reader
+// allocates whatever it is told, and running out of memory cannot be recovered
+// from. Like that reader, the checks panic on data that is malformed.
+package arrowguard
 
 import (
 	"bytes"
 	"encoding/binary"
 	"errors"
 
+	"github.com/apache/arrow/go/v15/arrow/memory"
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
-// Arrow's reader allocates whatever a schema claims, and running out of memory
-// cannot be recovered from. So the claims are checked first. The constants are
-// the positions of fields in Arrow's Schema.fbs, Message.fbs and File.fbs.
+// The positions of fields in Arrow's Schema.fbs, Message.fbs and File.fbs.
 const (
 	footerSchema                                  = 1
 	messageKind, messageHeader, messageBodyLength = 1, 2, 3
@@ -22,10 +24,35 @@ const (
 	maxFieldDepth = 32
 )
 
-var errCutShort = errors.New("it is cut short")
+// ErrCutShort means that the data ends before it should.
+var ErrCutShort = errors.New("it is cut short")
 
-// isArrowStream also knows streams from before version 0.15, which start with a bare length.
-func isArrowStream(data []byte) bool {
+// Limits is what data may claim, and the errors for more.
+type Limits struct {
+	Bytes, Columns           int // of one buffer, and of the schema
+	TooLarge, TooManyColumns error
+}
+
+// Allocator returns one that panics with TooLarge, as allocators have no other way to refuse.
+func (l Limits) Allocator() memory.Allocator { return limitedMemory{memory.NewGoAllocator(), l} }
+
+type limitedMemory struct {
+	memory.Allocator
+	limits Limits
+}
+
+func (m limitedMemory) Allocate(size int) []byte { return m.Reallocate(size, nil) }
+
+func (m limitedMemory) Reallocate(size int, b []byte) []byte {
+	if size > m.limits.Bytes {
+		panic(m.limits.TooLarge)
+	}
+	return m.Allocator.Reallocate(size, b)
+}
+
+// IsStream reports whether data starts as a stream does. It also knows those from
+// before version 0.15, which start with a bare length.
+func IsStream(data []byte) bool {
 	if len(data) < 8 {
 		return false
 	}
@@ -33,49 +60,51 @@ func isArrowStream(data []byte) bool {
 	return string(data[:4]) == continuation || length%4 == 0 && int(length) < len(data) && root > 0 && root < min(length, 256)
 }
 
-func checkArrowFile(data []byte) error {
+// CheckFile checks the schema of an IPC file.
+func (l Limits) CheckFile(data []byte) error {
 	rest, whole := bytes.CutSuffix(data[len("ARROW1"):], []byte("ARROW1"))
 	if !whole {
-		return errCutShort
+		return ErrCutShort
 	}
 	end := len(rest) - 4
 	footer := rootTable(rest[end-int(binary.LittleEndian.Uint32(rest[end:])) : end])
-	return checkSchema(footer.child(footerSchema))
+	return l.checkSchema(footer.child(footerSchema))
 }
 
-func checkArrowStream(data []byte) error {
+// CheckStream checks the schemas and the lengths of the messages of an IPC stream.
+func (l Limits) CheckStream(data []byte) error {
 	for len(data) > 0 {
 		if data = bytes.TrimPrefix(data, []byte(continuation)); len(data) < 4 {
-			return errCutShort
+			return ErrCutShort
 		}
 		length := int64(binary.LittleEndian.Uint32(data))
 		if data = data[4:]; length == 0 {
 			return nil
 		} else if length > int64(len(data)) {
-			return errCutShort
+			return ErrCutShort
 		}
 		message := rootTable(data[:length:length])
 		if message.GetByteSlot(slot(messageKind), 0) == schemaMessage {
-			if err := checkSchema(message.child(messageHeader)); err != nil {
+			if err := l.checkSchema(message.child(messageHeader)); err != nil {
 				return err
 			}
 		}
 		body := message.GetInt64Slot(slot(messageBodyLength), 0)
 		if body < 0 || body > int64(len(data))-length {
-			return errCutShort
+			return ErrCutShort
 		}
 		data = data[length+body:]
 	}
 	return nil
 }
 
-func checkSchema(schema flatTable) error {
-	left := 4 * MaxSeries // fields and metadata, over all depths
+func (l Limits) checkSchema(schema flatTable) error {
+	left := 4 * l.Columns // fields and metadata, over all depths
 	var check func(t flatTable, children, metadata, depth int) error
 	check = func(t flatTable, children, metadata, depth int) error {
 		count := t.length(children)
-		if left -= count + t.length(metadata); left < 0 || count > MaxSeries {
-			return errTooManySeries
+		if left -= count + t.length(metadata); left < 0 || count > l.Columns {
+			return l.TooManyColumns
 		}
 		if depth > maxFieldDepth {
 			return errors.New("its columns are nested too deeply")
