@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -15,7 +16,8 @@ const (
 	// queueBytes bounds the history that waits for a trainer. A full queue
 	// refuses more, which then stays in the sender's spool.
 	queueBytes = 512 << 20
-	drainBatch = 256
+	// A batch is fetched a few messages at a time, until it has this many or is this large.
+	fetchMessages, batchMessages, batchBytes = 16, 4096, 16 << 20
 	// redeliverAfter is when history that a killed trainer took is offered again.
 	redeliverAfter = 2 * time.Minute
 )
@@ -74,19 +76,15 @@ func (b *Bus) DrainHistory(ctx context.Context, store func([]Queued) error) erro
 }
 
 func (b *Bus) drainBatch(ctx context.Context, consumer jetstream.Consumer, store func([]Queued) error) (more bool, err error) {
-	fetched, err := consumer.FetchNoWait(drainBatch)
-	if err != nil {
+	messages, err := fetchBatch(consumer)
+	if len(messages) == 0 {
 		return false, err
 	}
-	var messages []jetstream.Msg
-	var batch []Queued
-	for message := range fetched.Messages() {
+	batch := make([]Queued, len(messages))
+	for i, message := range messages {
 		// An invalid name reaches store, which refuses it as it does any other bad message.
-		key, _ := workload.ParseKey(b.site, fromTokens.Replace(message.Subject()[len(b.historySubject()):]))
-		messages, batch = append(messages, message), append(batch, Queued{key, message.Data()})
-	}
-	if len(batch) == 0 {
-		return false, fetched.Error()
+		key, _ := workload.ParseKey(b.site, fromTokens.Replace(strings.TrimPrefix(message.Subject(), b.historySubject())))
+		batch[i] = Queued{key, message.Data()}
 	}
 	err = store(batch)
 	for _, message := range messages {
@@ -97,4 +95,21 @@ func (b *Bus) drainBatch(ctx context.Context, consumer jetstream.Consumer, store
 		}
 	}
 	return true, err
+}
+
+func fetchBatch(consumer jetstream.Consumer) (messages []jetstream.Msg, err error) {
+	for size := 0; len(messages) < batchMessages && size < batchBytes; {
+		fetched, err := consumer.FetchNoWait(fetchMessages)
+		if err != nil {
+			return messages, err
+		}
+		before := len(messages)
+		for message := range fetched.Messages() {
+			messages, size = append(messages, message), size+len(message.Data())
+		}
+		if len(messages)-before < fetchMessages {
+			return messages, fetched.Error()
+		}
+	}
+	return messages, nil
 }

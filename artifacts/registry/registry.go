@@ -119,7 +119,8 @@ func (r *Registry) newestFirst(ctx context.Context, ref Ref, before int) iter.Se
 	}
 }
 
-// Find returns the version that id names: a sequence, or an ID or the start of one.
+// Find returns the version that id names: a sequence, or an ID or the start
+// of one. Of several, it means the only one that was promoted.
 func (r *Registry) Find(ctx context.Context, ref Ref, id string) (Version, error) {
 	versions, err := r.Versions(ctx, ref)
 	if err != nil {
@@ -129,6 +130,9 @@ func (r *Registry) Find(ctx context.Context, ref Ref, id string) (Version, error
 		id += "-"
 	}
 	versions = slices.DeleteFunc(versions, func(v Version) bool { return !strings.HasPrefix(v.ID(), id) })
+	if promoted := slices.DeleteFunc(slices.Clone(versions), func(v Version) bool { return !v.Promoted }); len(promoted) == 1 {
+		return promoted[0], nil
+	}
 	switch id = strings.TrimSuffix(id, "-"); len(versions) {
 	case 0:
 		return Version{}, fmt.Errorf("version %q of %s: %w", id, ref, bucket.ErrNotFound)

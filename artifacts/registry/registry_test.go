@@ -153,6 +153,8 @@ func TestFind(t *testing.T) {
 	twin.Through = fixture.Start
 	first, tenth := store(t, r, version(1)), store(t, r, version(10))
 	store(t, r, twin)
+	twin.Sequence, twin.Promoted = 10, false
+	store(t, r, twin)
 	for id, want := range map[string]string{"10": tenth.SHA256, first.ID(): first.SHA256, first.ID()[:8]: first.SHA256, "1": "", "2": "", "": ""} {
 		if got, err := r.Find(t.Context(), ref, id); got.SHA256 != want || (err != nil) != (want == "") {
 			t.Errorf("%q: found %s, %v", id, got.ID(), err)

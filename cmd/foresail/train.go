@@ -80,7 +80,9 @@ func (c *trainCommand) run(cmd *cobra.Command, args []string) error {
 	status("Training")
 	summary, err := retrain.Run(cmd.Context(), c.Options)
 	status("")
-	if err != nil {
+	if cmd.Context().Err() != nil {
+		return fmt.Errorf("interrupted with %d promoted; the next run does the rest", summary.Count(retrain.Promoted))
+	} else if err != nil {
 		return err
 	}
 	if unreached != nil {

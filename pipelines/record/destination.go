@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/artifacts/history"
@@ -65,6 +67,8 @@ func (t toBus) days(context.Context, workload.Key) ([]time.Time, error) {
 	return nil, t.bus.Reachable()
 }
 
+const drainWriters = 8
+
 // Drain moves the history that a site has sent through NATS into the bucket,
 // and returns how many samples that was. Any number may run at once.
 func Drain(ctx context.Context, from *bus.Bus, to bucket.Bucket, log *slog.Logger) (samples int, err error) {
@@ -81,12 +85,17 @@ func Drain(ctx context.Context, from *bus.Bus, to bucket.Bucket, log *slog.Logge
 			}
 			all.add(queued.Key, p)
 		}
+		writers, ctx := errgroup.WithContext(ctx)
+		writers.SetLimit(drainWriters)
+		count := 0
 		for key, p := range all {
-			if err := (toBucket{to, log}).deliver(ctx, key, p); err != nil {
-				return err
-			}
-			samples += p.samples.Count()
+			count += p.samples.Count()
+			writers.Go(func() error { return toBucket{to, log}.deliver(ctx, key, p) })
 		}
+		if err := writers.Wait(); err != nil {
+			return err
+		}
+		samples += count
 		return nil
 	})
 	return samples, err

@@ -54,7 +54,7 @@ type Recorder struct {
 	fresh                 parcels // not yet in the spool
 	manifests             map[workload.Key]*workload.Manifest
 	backfills             map[workload.Key]*backfill
-	urgent                bool // a manifest has changed, so the next delivery is due
+	news                  parcels // manifests that have changed since the last beat
 	spoolErr, deliveryErr error
 }
 
@@ -72,7 +72,7 @@ func Open(ctx context.Context, options Options) (*Recorder, error) {
 	}
 	r := &Recorder{
 		every: cmp.Or(options.Every, DefaultEvery), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), files: bucket.NewDir(options.Dir),
-		delivered: map[workload.Key]int{}, fresh: parcels{},
+		delivered: map[workload.Key]int{}, fresh: parcels{}, news: parcels{},
 		manifests: map[workload.Key]*workload.Manifest{}, backfills: map[workload.Key]*backfill{},
 	}
 	switch {
@@ -102,9 +102,14 @@ func (r *Recorder) Declare(key workload.Key, manifest workload.Manifest) error {
 	if _, err := manifest.Encode(); err != nil || key.Validate() != nil {
 		return fmt.Errorf("recording %s: %w", key, cmp.Or(err, key.Validate()))
 	}
-	r.manifests[key], r.urgent = &manifest, true
-	r.fresh.add(key, parcel{manifest: &manifest})
+	r.manifests[key] = &manifest
+	r.change(key, manifest)
 	return nil
+}
+
+func (r *Recorder) change(key workload.Key, manifest workload.Manifest) {
+	r.news[key] = parcel{manifest: &manifest}
+	r.fresh.add(key, r.news[key])
 }
 
 // Retire tells the trainer that a declared workload is gone, and forgets it.
@@ -113,8 +118,8 @@ func (r *Recorder) Retire(key workload.Key) {
 	defer r.mutex.Unlock()
 	if declared := r.manifests[key]; declared != nil {
 		retired := *declared
-		retired.Retired, r.urgent = true, true
-		r.fresh.add(key, parcel{manifest: &retired})
+		retired.Retired = true
+		r.change(key, retired)
 	}
 	delete(r.manifests, key)
 	delete(r.backfills, key)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -148,6 +149,16 @@ func TestRetire(t *testing.T) {
 	fixture.OK(r.Declare(web, manifest))
 	fixture.OK(r.Flush(t.Context()))
 	expect(t, b, minutes(0, 5))
+}
+
+func TestAChangedManifestGoesAheadOfTheSamples(t *testing.T) {
+	b := fixture.NewBucket(t)
+	r := open(t, Options{Bucket: b})
+	play(r, web, minutes(0, 5))
+	r.deliverNews(t.Context())
+	if keys := fixture.Keys(b); len(keys) != 1 || !strings.HasSuffix(keys[0], "manifest.json") {
+		t.Errorf("delivered %v", keys)
+	}
 }
 
 func TestRelayThroughNATS(t *testing.T) {

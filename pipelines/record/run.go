@@ -30,7 +30,7 @@ func (r *Recorder) Run(ctx context.Context) {
 	loops.Go(func() { repeat(ctx, beat, func() { r.runBackfills(ctx) }) })
 	var due time.Time
 	repeat(ctx, beat, func() {
-		if r.takeUrgent() || !time.Now().Before(due) {
+		if r.deliverNews(ctx); !time.Now().Before(due) {
 			due = time.Now().Add(r.every - beat/2)
 			if r.Flush(ctx) != nil {
 				due = time.Now().Add(min(retryEvery, r.every))
@@ -57,12 +57,19 @@ func repeat(ctx context.Context, every time.Duration, action func()) {
 	}
 }
 
-func (r *Recorder) takeUrgent() bool {
+// deliverNews spares a changed manifest the wait for the next delivery. It tries once: the spool has it too.
+func (r *Recorder) deliverNews(ctx context.Context) {
+	r.delivering.Lock()
+	defer r.delivering.Unlock()
 	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	urgent := r.urgent
-	r.urgent = false
-	return urgent
+	news := r.news
+	r.news = parcels{}
+	r.mutex.Unlock()
+	for key, p := range news {
+		if r.destination.deliver(ctx, key, p) != nil {
+			return
+		}
+	}
 }
 
 // save moves what is fresh to the spool.

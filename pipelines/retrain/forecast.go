@@ -60,7 +60,7 @@ func contest(fresh candidate, trained, current *forecast.Trained, frame, theirs 
 		return []candidate{fresh}, nil
 	}
 	kept, err := describe(renewed, frame)
-	kept.Promoted, kept.Reason = true, "the live model with the latest history, as the new one was worse"
+	kept.Promoted, kept.Reason = true, reasonRenewed
 	return []candidate{fresh, kept}, err
 }
 

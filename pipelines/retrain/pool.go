@@ -68,17 +68,33 @@ func (v *visit) fitPool(ctx context.Context, members []subject, rival []byte) ([
 	if err = cmp.Or(failure, err); err != nil {
 		return nil, err
 	}
-	payload, err := model.Encode()
+	return poolContest(model, options.Current, samples)
+}
+
+// poolContest publishes the current weights again if they win, with the containers' latest pasts.
+func poolContest(model, current *memory.Model, samples int) ([]candidate, error) {
+	fresh, err := describePool(model, samples)
+	if err != nil || current == nil {
+		return []candidate{fresh}, err
+	}
 	score := model.Validation
-	fresh := registry.Version{
+	fresh.Promoted = score.Promote()
+	if fresh.Reason = verdict(fresh.Promoted, score.Loss, score.Current, score.Samples); fresh.Promoted {
+		return []candidate{fresh}, nil
+	}
+	renewed := *model
+	renewed.Weights, renewed.Validation.Loss = current.Weights, score.Current
+	kept, err := describePool(&renewed, samples)
+	kept.Reason = reasonRenewed
+	return []candidate{fresh, kept}, err
+}
+
+func describePool(model *memory.Model, samples int) (candidate, error) {
+	payload, err := model.Encode()
+	return candidate{registry.Version{
 		Model: memory.DefaultPolicy, Through: model.Through, Samples: samples, Promoted: true, Reason: reasonNoRival,
-		Scores: map[string]float64{"loss": score.Loss, "builtInLoss": score.BuiltIn},
-	}
-	if options.Current != nil {
-		fresh.Promoted = score.Promote()
-		fresh.Reason = verdict(fresh.Promoted, score.Loss, score.Current, score.Samples)
-	}
-	return []candidate{{fresh, payload}}, err
+		Scores: map[string]float64{"loss": model.Validation.Loss, "builtInLoss": model.Validation.BuiltIn},
+	}, payload}, err
 }
 
 // containers returns the memory history of each of a workload's containers, or

@@ -37,6 +37,7 @@ const (
 	// After a slow failure NATS is left alone for this many times as long, so that waiting for it cannot use up the budget.
 	busRest       = 10
 	reasonNoRival = "no live model of these settings to compare with"
+	reasonRenewed = "the live model with the latest history, as the new one was worse"
 )
 
 // incumbent is a slot's live version. Its payload is nil if there is none, or it is damaged.
