@@ -95,3 +95,7 @@ test-arm64:
 .PHONY: bench-papers
 bench-papers: bin/foresail
 	test/bench/papers.sh bin/foresail $(PAPERS)
+
+.PHONY: bench-policies
+bench-policies: bin/foresail
+	test/bench/policies/run bin/foresail "$${FORESAIL_SHARED:-../shared}/traces"

@@ -71,10 +71,8 @@ func parseDate(cell string) (date, bool) {
 		return date{}, false
 	}
 	d := date{hour: atoi(m[5]), minute: atoi(m[6]), second: atoi(m[7]), milli: atoi((m[8] + "000")[:3])}
-	if m[9] != "" && d.hour <= 12 {
-		if d.hour %= 12; m[9] == "p" {
-			d.hour += 12
-		}
+	if m[9] != "" {
+		d.setHalf(m[9] == "p")
 	}
 	switch name := m[13]; {
 	case m[10] != "":
@@ -88,7 +86,7 @@ func parseDate(cell string) (date, bool) {
 	return d, ok
 }
 
-// parseNumericDate is the fast path: three numbers, a 24-hour clock, and perhaps Z or an offset.
+// parseNumericDate is the fast path: three numbers, a clock, and perhaps Z or an offset.
 func parseNumericDate(cell string) (d date, ok bool) {
 	s := scanner{rest: cell}
 	first, separator := s.digits(), s.take("-/.")
@@ -105,6 +103,10 @@ func parseNumericDate(cell string) (d date, ok bool) {
 			d.milli = atoi((s.digits() + "000")[:3])
 		}
 	}
+	if s.rest == " AM" || s.rest == " PM" {
+		d.setHalf(s.rest == " PM")
+		s.rest = ""
+	}
 	if sign := s.take("Z+-"); sign != 0 {
 		if d.hasOffset = true; sign != 'Z' {
 			d.offset = 3600 * s.pair()
@@ -117,6 +119,15 @@ func parseNumericDate(cell string) (d date, ok bool) {
 	}
 	ok = s.rest == "" && !s.failed && d.setDay(first, second, third, separator)
 	return d, ok
+}
+
+func (d *date) setHalf(afternoon bool) {
+	switch {
+	case afternoon && d.hour < 12:
+		d.hour += 12
+	case !afternoon && d.hour == 12:
+		d.hour = 0
+	}
 }
 
 // setDay takes the three parts of a date, and reports whether the whole is valid.

@@ -66,7 +66,7 @@ func isCompactDate(cell string) bool {
 }
 
 func plainNumber(cell string) (float64, bool) {
-	if len(cell) > 4 && (cell[4] == '-' || cell[2] == '/') || strings.IndexByte(cell, ':') >= 0 {
+	if len(cell) > 4 && cell[4] == '-' || strings.IndexByte(cell, '/') >= 0 || strings.IndexByte(cell, ':') >= 0 {
 		return 0, false // spares dates the cost of an error
 	}
 	if v, err := strconv.ParseFloat(cell, 64); err == nil {

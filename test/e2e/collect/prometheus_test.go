@@ -22,7 +22,7 @@ var end = time.Date(2026, 3, 12, 12, 0, 0, 0, time.UTC)
 
 const (
 	first, second = "shop-7d9f8b6c5d-bbbbb", "shop-7d9f8b6c5d-ccccc"
-	// impostor has the name that a pod of shop could have, and another owner.
+	// impostor has the name that a pod of shop could have, and another owner. It ends before the last step, as Latest goes by names.
 	impostor = "shop-7d9f8b6c5d-ddddd"
 )
 
@@ -32,6 +32,9 @@ type scrapes struct{ strings.Builder }
 // add writes a series every 15 s of the last hour. value is given the seconds since then.
 func (s *scrapes) add(metric, labels string, value func(seconds float64) float64) {
 	for seconds := 0; seconds <= 3600; seconds += 15 {
+		if seconds > 3200 && strings.Contains(labels, impostor) {
+			return
+		}
 		fmt.Fprintf(s, "%s{%s} %v %d\n", metric, labels, value(float64(seconds)), end.Unix()-3600+int64(seconds))
 	}
 }
@@ -109,7 +112,8 @@ func expect(t *testing.T, source sources.Source, w sources.Workload, want map[se
 	past, now := history.FromFrame(frame), source.Latest(t.Context(), []sources.Workload{w}, end, time.Minute)[0]
 	harness.Check(t, now.Err)
 	for signal, v := range want {
-		if samples := past[signal]; len(samples) != 11 || math.Abs(samples[10].Value-v) > 1e-6 {
+		if samples := past[signal]; len(samples) != 11 || math.Abs(samples[10].Value-v) > 1e-6 ||
+			signal.Kind() != series.Kills && math.Abs(samples[0].Value-v) > 1e-6 {
 			t.Errorf("the history of %s is %v, want %v last", signal, samples, v)
 		}
 		if !(math.Abs(now.Value(signal)-v) < 1e-6) {

@@ -27,10 +27,10 @@ func (s *shop) serve(rate float64) *shop {
 	for _, bound := range []string{"0.1", "+Inf"} {
 		metrics.Follow(fmt.Sprintf(`nginx_ingress_controller_request_duration_seconds_bucket{le=%q,%s}`, bound, labels), count)
 	}
-	return s.burn(rate / capacity)
+	return s.spread(rate / capacity)
 }
 
-func (s *shop) burn(cores float64) *shop {
+func (s *shop) spread(cores float64) *shop {
 	metrics.SetLoad(s.namespace, func(c cluster.Container) cluster.Usage {
 		return cluster.Usage{CPU: cores / float64(max(1, c.ReadyPods)), Memory: 20 << 20}
 	})
@@ -57,7 +57,7 @@ func (s *shop) hasPods(count int, cpu string) (pods []corev1.Pod) {
 const hybrid = auto + `, policy: {name: hybrid, settings: {a: "10", b: "0.9", target: "1", compensate: "false"}}`
 
 func TestPolicyHybridResizesCPUInPlace(t *testing.T) {
-	s := newShop(t).run(1).burn(0.4)
+	s := newShop(t).run(1).spread(0.4)
 	first := s.hasPods(1, "1")[0]
 	s.load(27).spec(hybrid)
 	// One pod would need 3 cores, and two need 27 / (10 × 0.81) between them.
@@ -70,14 +70,14 @@ func TestPolicyHybridResizesCPUInPlace(t *testing.T) {
 }
 
 func TestPolicyHybridAddsPodsWhereNodesHaveNoRoom(t *testing.T) {
-	s := newShop(t).run(1).burn(0.4)
+	s := newShop(t).run(1).spread(0.4)
 	kubelet.SetResize(s.namespace, cluster.Infeasible)
 	s.load(27).spec(hybrid).announces("CPUResizeFailed", "no room")
 	s.reaches(5) // 27 / (10 × 0.9^5) is 4.6 cores
 }
 
 func TestPolicyRules(t *testing.T) {
-	s := newShop(t).run(2).burn(0.4).load(75)
+	s := newShop(t).run(2).spread(0.4).load(75)
 	rules := func(text string) string { return auto + ", policy: {name: rules, settings: {" + text + "}}" }
 	s.spec(rules(`rule.wrong: "up if service.lod > 1"`)).says(ready, v1alpha1.ReasonInvalidSpec, `rule "wrong"`, "service.lod")
 	s.spec(rules(`rule.slow: "up if service.latency > 1"`)).says(ready, v1alpha1.ReasonInvalidSpec, `rule "slow" needs the signal latency`)
