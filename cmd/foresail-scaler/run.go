@@ -6,7 +6,9 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -26,12 +28,19 @@ import (
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler"
 )
 
-const leaseName = "foresail-scaler"
+const (
+	leaseName = "foresail-scaler"
+	// garbagePercent is far below Go's 100: the heap is mostly models, which take little work to collect around.
+	garbagePercent = 20
+)
 
 func (o *options) run(ctx context.Context) error {
 	handler, err := o.logHandler()
 	if err = cmp.Or(err, o.complete()); err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbagePercent)
 	}
 	// Kubernetes' libraries say much that only their authors need, so they stop at info.
 	libraries := logr.FromSlogHandler(infoAndAbove{handler})

@@ -2,6 +2,7 @@ package sources
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -44,13 +45,15 @@ func readHistory(ctx context.Context, w Workload, span Span, read chunkReader) (
 		return series.Frame{}, err
 	}
 	history := &columns{grid, steps, map[series.Signal][]float64{}}
-	for _, signal := range w.Needs() {
+	for i, signal := range w.Needs() {
 		for from, size := 0, chunkSteps; from < steps; {
 			to := min(from+size, steps)
 			err := read(ctx, w, signal, Span{grid.Time(from), grid.Time(to - 1), span.Step}, history)
 			switch {
 			case err == nil:
 				from = to
+			case i > 0 && errors.Is(err, ErrUnsupported):
+				from = steps
 			case refusedWith(err, http.StatusUnprocessableEntity) && to-from > leastChunkSteps:
 				size = (to - from) / 2
 			default:

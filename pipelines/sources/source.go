@@ -19,7 +19,8 @@ import (
 // Latest does so for CPU as well.
 type Source interface {
 	// History returns the workload's signals over span, in the order asked
-	// for. A signal without any sample has no column.
+	// for. A signal without any sample has no column, nor has one after the
+	// first that the source cannot measure.
 	History(ctx context.Context, workload Workload, span Span) (series.Frame, error)
 	// Latest returns one reading for each workload, of the step that ends at
 	// the given time. Pass all workloads at once: they share requests.

@@ -28,6 +28,9 @@ func (t *turn) toMeasure() sources.Workload {
 	want(spec.Replicas != nil || t.newStep, series.CPU)
 	want(spec.Memory != nil || t.newStep, series.Memory)
 	want(spec.Memory != nil && t.newStep, series.Kills)
+	// Only a model that is asked for by name, here or to the trainer, can use these.
+	seesMore := spec.Model != nil && spec.Model.Name != "auto" || t.model.follower != nil && t.model.follower.SeesOthers()
+	want(seesMore && t.newStep, series.NetworkIn, series.NetworkOut, series.DiskRead, series.DiskWrite)
 	if load := spec.Load; load != nil {
 		w.Query = load.Query
 		if load.Preset != "" {

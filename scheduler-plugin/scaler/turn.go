@@ -2,7 +2,7 @@ package scaler
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -184,8 +184,9 @@ func (t *turn) unreadiness() *problem {
 		return problemf(v1alpha1.ReasonClockJumped, "This node's clock has jumped, so Foresail holds for a few steps.")
 	case !series.Present(t.reading.Value(needed)):
 		why := "the source has no sample of it"
-		if t.reading.Err != nil {
-			why = fmt.Sprint(t.reading.Err)
+		// Every source has CPU and memory, so there it is some other signal that it lacks.
+		if err := t.reading.Err; err != nil && (t.ps.Spec.Load != nil || !errors.Is(err, sources.ErrUnsupported)) {
+			why = err.Error()
 		}
 		return problemf(v1alpha1.ReasonNoMetrics, "The %s is unknown: %s.", needed, why)
 	case !scales || t.observed.Capacity > 0:

@@ -26,6 +26,9 @@ func Follow(trained *forecast.Trained) *Follower {
 	return &Follower{f, trained.Model.Name(), trained.Through(), signals, make([]float64, len(signals))}
 }
 
+// SeesOthers reports whether the model takes signals beside the one that it forecasts.
+func (f *Follower) SeesOthers() bool { return len(f.signals) > 1 }
+
 // CatchUp shows the model those steps of frame that it has not seen. As in
 // replay, it skips gaps, but for one in the last step: the forecast starts from there.
 func (f *Follower) CatchUp(frame series.Frame) {
