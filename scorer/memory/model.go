@@ -24,21 +24,17 @@ type Model struct {
 	Pasts map[string]*Past
 }
 
-// Validation is the loss on recent history that training held out: the mean
-// negative log-likelihood of the peaks. Lower is better.
+// Validation is the loss on recent history that was held out, and is later than
+// the current model: the mean negative log-likelihood of the peaks. Lower is better.
 type Validation struct {
 	Samples int
-	Loss    float64 // of a trial fit on the rest; never above BuiltIn
+	Loss    float64 // of this model, as fitted without that history
 	BuiltIn float64 // of the weights used without a model
 	Current float64 // of the model it would replace, or else BuiltIn
 }
 
-// promotionMargin allows for the current model having been trained on some of
-// the held-out history, and for the fresher Pasts that a new one carries.
-const promotionMargin = 1.1
-
 // Promote reports whether the model should replace the current one.
-func (v Validation) Promote() bool { return v.Loss <= promotionMargin*v.Current }
+func (v Validation) Promote() bool { return v.Loss <= v.Current }
 
 // Encode returns the model as bytes; the same model gives the same bytes.
 func (m *Model) Encode() ([]byte, error) { return codec.MarshalVersion(modelVersion, m) }

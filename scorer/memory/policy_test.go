@@ -169,8 +169,8 @@ func TestFormatVersion1StillOpens(t *testing.T) {
 	}
 }
 
-func TestPromoteAllowsASlightlyWorseModel(t *testing.T) {
-	for loss, want := range map[float64]bool{0.5: true, 1.05: true, 1.2: false, math.NaN(): false} {
+func TestPromoteRefusesAWorseModel(t *testing.T) {
+	for loss, want := range map[float64]bool{0.5: true, 1: true, 1.01: false, math.NaN(): false} {
 		if got := (Validation{Loss: loss, Current: 1}).Promote(); got != want {
 			t.Errorf("loss %g against 1: %v", loss, got)
 		}

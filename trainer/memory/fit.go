@@ -6,6 +6,7 @@ import (
 	"context"
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/foresail-dev/foresail/scorer/memory"
@@ -46,16 +47,18 @@ func Fit(ctx context.Context, histories iter.Seq[memory.History], options Option
 	train, held := pool.split()
 	builtIn := memory.BuiltIn()
 	trial := descend(train, random)
-	v := memory.Validation{Samples: len(held), Loss: meanLoss(&trial, held), BuiltIn: meanLoss(&builtIn, held)}
-	if v.Loss < v.BuiltIn {
+	if meanLoss(&trial, held) < meanLoss(&builtIn, held) {
 		model.Weights = descend(append(train, held...), random)
 	} else {
-		model.Weights, v.Loss = builtIn, v.BuiltIn
+		model.Weights, trial = builtIn, builtIn
 	}
-	v.Current = v.BuiltIn
+	current := &builtIn
 	if options.Current != nil {
-		v.Current = meanLoss(&options.Current.Weights, held)
+		current = &options.Current.Weights
+		held = slices.DeleteFunc(held, func(e *example) bool { return e.time <= options.Current.Through.UnixMilli() })
 	}
-	model.Validation = v
+	model.Validation = memory.Validation{
+		Samples: len(held), Loss: meanLoss(&trial, held), BuiltIn: meanLoss(&builtIn, held), Current: meanLoss(current, held),
+	}
 	return model, ctx.Err()
 }

@@ -144,11 +144,17 @@ func TestSameSeedSameModel(t *testing.T) {
 	}
 }
 
-func TestTheCurrentModelIsScoredOnTheSameHistory(t *testing.T) {
+func TestTheCurrentModelIsScoredOnWhatNeitherHasSeen(t *testing.T) {
+	history := generated(1, 14*day, memory.Slot, 5)
 	wild := &memory.Model{Weights: memory.BuiltIn()}
 	wild.Weights[0][memory.WeightsOdds], wild.Weights[0][memory.WeightShift] = 5, 2
-	if v := fit(t, Options{Current: wild}, generated(1, 7*day, memory.Slot, 5)).Validation; !(v.Current > 2*v.BuiltIn) {
-		t.Errorf("%+v", v)
+	after := func(through time.Time) memory.Validation {
+		wild.Through = through
+		return fit(t, Options{Current: wild}, history).Validation
+	}
+	all, some, none := after(history.Used.Start), after(history.Used.End().Add(-day/2)), after(history.Used.End())
+	if !(all.Current > 2*all.BuiltIn) || some.Samples == 0 || some.Samples >= all.Samples || none.Samples > 0 || !none.Promote() {
+		t.Errorf("%+v, then %+v, then %+v", all, some, none)
 	}
 }
 

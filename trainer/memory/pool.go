@@ -22,6 +22,7 @@ var leastFloor = math.Log(memory.Headroom)
 type example struct {
 	view   memory.View
 	peak   float64 // on the view's scale
+	time   int64   // of the peak, in Unix milliseconds
 	killed bool    // the need was at least peak
 	held   bool
 	weight float64
@@ -82,7 +83,7 @@ func slots(history memory.History) iter.Seq[memory.Observation] {
 }
 
 func (p *pool) offer(past *memory.Past, next memory.Observation, step time.Duration, held bool) {
-	e := example{peak: math.Log(next.Used) - past.Base(), killed: next.Killed, held: held}
+	e := example{peak: math.Log(next.Used) - past.Base(), time: next.Time.UnixMilli(), killed: next.Killed, held: held}
 	luck := p.random.Float64()
 	// The least floor settles most slots without the cost of a view.
 	if !e.drawn(luck, leastFloor, p.share) {
