@@ -10,7 +10,6 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,7 +25,7 @@ const ownerIndex = "workload"
 func CacheOptions(namespace string) cache.Options {
 	own := func() cache.ByObject { return cache.ByObject{Namespaces: map[string]cache.Config{namespace: {}}} }
 	return cache.Options{
-		DefaultTransform: trim,
+		DefaultTransform: new(trimmer).trim,
 		ByObject:         map[client.Object]cache.ByObject{&corev1.ConfigMap{}: own(), &corev1.Secret{}: own(), &coordinationv1.Lease{}: own()},
 	}
 }
@@ -55,38 +54,4 @@ func watch(ctx context.Context, informers cache.Cache) error {
 		return fmt.Errorf("watching the cluster: %w", err)
 	}
 	return nil
-}
-
-func trim(cached any) (any, error) {
-	if object, ok := cached.(metav1.Object); ok {
-		object.SetManagedFields(nil)
-		delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-	}
-	switch object := cached.(type) {
-	case *corev1.Node:
-		object.Status.Images = nil
-	case *corev1.Pod:
-		trimPod(&object.Spec)
-		for i := range object.Status.ContainerStatuses {
-			object.Status.ContainerStatuses[i].VolumeMounts = nil
-		}
-	case *appsv1.Deployment:
-		trimPod(&object.Spec.Template.Spec)
-	case *appsv1.StatefulSet:
-		trimPod(&object.Spec.Template.Spec)
-	case *appsv1.DaemonSet:
-		trimPod(&object.Spec.Template.Spec)
-	}
-	return cached, nil
-}
-
-func trimPod(spec *corev1.PodSpec) {
-	spec.Volumes = nil
-	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
-		for i := range containers {
-			c := &containers[i]
-			c.VolumeMounts, c.Ports, c.Lifecycle, c.SecurityContext = nil, nil, nil, nil
-			c.LivenessProbe, c.ReadinessProbe, c.StartupProbe = nil, nil, nil
-		}
-	}
 }
