@@ -61,8 +61,11 @@ func (o MemoryOptions) column(history series.Frame, trainFraction float64) int {
 		if signal.Kind() != series.Memory || o.Container != "" && signal.Container() != o.Container {
 			continue
 		}
-		used := series.Series{Values: history.Columns[c]}
-		if level := peak(used.Slice(0, used.Split(trainFraction))); level >= most { // a named container wins a tie with the whole
+		level := -1.0 // limits are set on containers, so the whole pod comes last
+		if used := (series.Series{Values: history.Columns[c]}); signal.Container() != "" {
+			level = peak(used.Slice(0, used.Split(trainFraction)))
+		}
+		if level > most {
 			found, most = c, level
 		}
 	}

@@ -99,6 +99,21 @@ func TestCapacityIsPickedFromTheReplicasThatRan(t *testing.T) {
 	}
 }
 
+func TestTheLargestContainerIsReplayedUnlessOneIsNamed(t *testing.T) {
+	w := demo.Generate(1, 1)
+	constant := func(v float64) series.Series {
+		return series.Series{Grid: w.Grid, Values: slices.Repeat([]float64{v}, w.Len())}
+	}
+	w.Frame = constant(5e8).Frame(series.Memory).With("memory:app", constant(4e8)).With("memory:proxy", constant(1e8))
+	for named, want := range map[string]float64{"": 4e8, "proxy": 1e8} {
+		o := options()
+		o.Memory.Container = named
+		if m := run(t, o, w)[0].Memory; m.MeanUsed != want || m.Container == "" {
+			t.Errorf("asked for %q, and replayed %q with %v bytes", named, m.Container, m.MeanUsed)
+		}
+	}
+}
+
 func TestSeveralWorkloadsAreSummedAndAShortOneIsSkipped(t *testing.T) {
 	short := demo.Generate(1, 3)
 	short.Frame = short.Slice(0, 50)
