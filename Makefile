@@ -99,3 +99,7 @@ bench-papers: bin/foresail
 .PHONY: bench-policies
 bench-policies: bin/foresail
 	test/bench/policies/run bin/foresail "$${FORESAIL_SHARED:-../shared}/traces"
+
+.PHONY: bench-traces
+bench-traces: bin/foresail
+	test/bench/traces.sh bin/foresail "$${FORESAIL_SHARED:-../shared}/traces"
