@@ -10,6 +10,7 @@ package fault
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -27,6 +28,7 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scorer/series"
+	"github.com/foresail-dev/foresail/test/fixture"
 	"github.com/foresail-dev/foresail/test/harness"
 	"github.com/foresail-dev/foresail/test/harness/cluster"
 	"github.com/foresail-dev/foresail/test/harness/scaler"
@@ -59,6 +61,12 @@ spec:
   replicas: {max: 80, startup: 1s}
   memory: {min: 32Mi, policy: {name: foresail, settings: {learn: 0s}}}
 `
+
+// The tests mostly wait, so all three run at once however few the cores.
+func TestMain(m *testing.M) {
+	fixture.OK(flag.Set("test.parallel", "3"))
+	m.Run()
+}
 
 // world is a cluster with one workload under a generated load, and Foresail.
 type world struct {
