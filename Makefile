@@ -26,6 +26,7 @@ API = scheduler-plugin/api/v1alpha1
 
 generate:
 	$(GENERATOR) output:crd:dir=deploy/crd
+	go run -C test/tools/protogen . '$(CURDIR)/scheduler-plugin/keda/externalscaler/externalscaler.proto'
 
 # Generates beside the checkout's files, and compares.
 verify:
