@@ -25,7 +25,7 @@ var (
 
 // Cases that stop or pause the scaler take turns on a second cluster, which has no pods.
 var (
-	spare     *cluster.Cluster
+	spare     func() *cluster.Cluster // starts it when first called
 	spareTurn sync.Mutex
 )
 
@@ -35,8 +35,11 @@ func TestMain(m *testing.M) {
 		kubelet = shared.StartKubelet(t, cluster.Node{Name: "large", CPU: "1000"})
 		metrics = kubelet.StartMetrics(t)
 		prometheus = harness.StartPrometheus(t, harness.PrometheusOptions{Targets: []string{metrics.Address}})
-		spare = cluster.Start(t, cluster.Options{NoControllers: true})
-		scaler.Install(t, spare)
+		spare = sync.OnceValue(func() *cluster.Cluster {
+			c := cluster.Start(t, cluster.Options{NoControllers: true})
+			scaler.Install(t, c)
+			return c
+		})
 		scaler.Install(t, shared)
 		shared.Apply(t, "default", otherKinds)
 		kedaAddress = harness.Address(t)

@@ -31,7 +31,7 @@ func (s *shop) startScaler(options scaler.Options) *scaler.Scaler {
 func TestScalerClusterPause(t *testing.T) {
 	s := newSpareShop(t).deploy(1).load(25)
 	setSwitch := func(value string) {
-		spare.Apply(t, scaler.Namespace, fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {%s: %q}", hook.SwitchName, hook.SwitchKey, value))
+		s.cluster.Apply(t, scaler.Namespace, fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {%s: %q}", hook.SwitchName, hook.SwitchKey, value))
 	}
 	setSwitch("true")
 	s.spec(auto).startScaler(scaler.Options{})
@@ -59,7 +59,7 @@ func TestScalerLeaderHandsOver(t *testing.T) {
 	}
 	harness.Check(t, harness.Answers(standby.Health+"/healthz")())
 	lease := func() string {
-		lease, err := spare.Kube.CoordinationV1().Leases(scaler.Namespace).Get(t.Context(), "foresail-scaler", metav1.GetOptions{})
+		lease, err := s.cluster.Kube.CoordinationV1().Leases(scaler.Namespace).Get(t.Context(), "foresail-scaler", metav1.GetOptions{})
 		harness.Check(t, err)
 		return *lease.Spec.HolderIdentity
 	}

@@ -50,9 +50,9 @@ func newSpareShop(t *testing.T) *shop {
 	t.Parallel()
 	spareTurn.Lock()
 	t.Cleanup(spareTurn.Unlock)
-	s := shopIn(t, spare)
+	s := shopIn(t, spare())
 	t.Cleanup(func() {
-		harness.Check(t, spare.Client.DeleteAllOf(context.WithoutCancel(t.Context()), &v1alpha1.PredictiveScaler{}, client.InNamespace(s.namespace)))
+		harness.Check(t, s.cluster.Client.DeleteAllOf(context.WithoutCancel(t.Context()), &v1alpha1.PredictiveScaler{}, client.InNamespace(s.namespace)))
 	})
 	return s
 }
