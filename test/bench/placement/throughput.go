@@ -23,11 +23,10 @@ import (
 	"github.com/foresail-dev/foresail/test/harness/scheduler"
 )
 
-const (
-	fleetNodes     = 1000
-	fleetPods      = 5000
-	fleetWorkloads = 250
-)
+const fleetWorkloads = 250
+
+// Flags make these smaller for a trial.
+var fleetNodes, fleetPods = 1000, 5000
 
 var fleetRequest = placement.Resources{CPU: 0.2, Memory: 128 << 20}
 

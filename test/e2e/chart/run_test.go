@@ -160,9 +160,9 @@ func (r *release) startScheduler() *scheduler.Scheduler {
 // train imports a generated hour of history, and runs each pod of the CronJob.
 func (r *release) train() {
 	var csv strings.Builder
-	csv.WriteString("timestamp,load\n")
+	csv.WriteString("timestamp,load,cpu\n")
 	for ago := 3600; ago > 0; ago-- {
-		fmt.Fprintf(&csv, "%d,%.3f\n", time.Now().Unix()-int64(ago), 0.4+math.Sin(float64(ago)/50)/10)
+		fmt.Fprintf(&csv, "%d,%.3f,%[2]g\n", time.Now().Unix()-int64(ago), 0.4+math.Sin(float64(ago)/50)/10)
 	}
 	train := r.command(r.trainer())
 	store := train
