@@ -24,7 +24,7 @@ type forestFitter struct {
 
 func newForestFitter() fitter {
 	return &forestFitter{
-		multivariate: multivariate{windows: windows{steps: 12, scaling: "minmax", examples: 40_000}, signals: resourceSignals[:4]},
+		multivariate: multivariate{windows: windows{steps: 12, scaling: "minmax", relative: true, examples: 40_000}, signals: resourceSignals[:4]},
 		trees:        100, depth: 100, leaf: 4, split: 5, features: 1, folds: 3,
 	}
 }

@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -23,8 +24,8 @@ func TestAForestFromOtherWorkloadsForecastsANewOne(t *testing.T) {
 	lacking.Signals, lacking.Columns, coarser.Step = lacking.Signals[:1], lacking.Columns[:1], 2*coarser.Step
 	o.Peers = append(o.Peers, lacking, coarser, series.Frame{})
 	trained := mustFit(t, history, o)
-	if rmse := trained.Validation.RMSE; !(rmse < 5) {
-		t.Errorf("RMSE %.1f, with noise of 2", rmse)
+	if rmse := trained.Validation.RMSE; !(rmse < trained.Validation.LastValueRMSE/4) {
+		t.Errorf("RMSE %.1f, where the last value gives %.1f", rmse, trained.Validation.LastValueRMSE)
 	}
 
 	before, _ := trained.Encode()
@@ -69,7 +70,7 @@ func TestAForestFollowsAWaveBetweenItsOutputs(t *testing.T) {
 		t.Errorf("outputs for steps %v", ahead)
 	}
 	for h, mean := range trained.NewForecaster().Forecast().Mean {
-		if want := dailyWave(1000 + h); mean < want-7 || mean > want+7 {
+		if want := 100 + 50*math.Sin(2*math.Pi*float64(1000+h)/24); math.Abs(mean-want) > 7 {
 			t.Errorf("step %d: %.1f, want about %.1f", h+1, mean, want)
 		}
 	}

@@ -24,7 +24,7 @@ func everyModel(t *testing.T, test func(*testing.T, Options)) {
 		"arima log=true", "arima order=aic", "arima p=0 d=0 q=0", "dglm lags=3",
 		"bilstm variant=zhu units=8 epochs=40 rate=0.01 relative=false",
 		"lstm layers=2 units=8 dropout=0.2 loss=mae candlestick=true rate=0.01",
-		"forest trees=10 relative=true candlestick=true scaling=robust search=2",
+		"forest trees=10 relative=false candlestick=true scaling=robust search=2",
 		"linear signals=memory candlestick=true scaling=none", "svr relative=true window=5",
 	) {
 		t.Run(spec, func(t *testing.T) {
@@ -209,7 +209,7 @@ func damage(trained *forecast.Trained, history series.Frame) {
 // Allocations are counted for the whole process, so nothing here runs in parallel.
 func TestNoModelAllocatesToForecast(t *testing.T) {
 	history := generatedFrame(400, dailyWave)
-	for _, spec := range append(Models(), "ensemble select=false", "forest relative=true candlestick=true", "arima log=true") {
+	for _, spec := range append(Models(), "ensemble select=false", "forest candlestick=true", "arima log=true") {
 		f, i := mustFit(t, history.Slice(0, 200), optionsFrom(spec)).NewForecaster(), 200
 		row := make([]float64, 2)
 		allocations := testing.AllocsPerRun(100, func() {

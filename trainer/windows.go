@@ -57,11 +57,10 @@ func (w *windows) input(history series.Frame, column int) model.Input {
 	move := floats.Distance(values[1:], values[:len(values)-1], 2) / math.Sqrt(float64(len(values)))
 	// A flat series has no spread, so its size stands in.
 	least := cmp.Or(1e-6*math.Abs(mean), 1e-6)
-	in := model.Input{Signal: history.Signals[column], Column: column, Span: 1, Mean: mean, Move: max(move, least)}
+	in := model.Input{Signal: history.Signals[column], Column: column, Span: 1, Low: floats.Min(values), Mean: mean, High: floats.Max(values), Move: max(move, least)}
 	switch w.scaling {
 	case "minmax":
-		in.Offset = floats.Min(values)
-		in.Span = max(floats.Max(values)-in.Offset, least)
+		in.Offset, in.Span = in.Low, max(in.High-in.Low, least)
 	case "zscore":
 		in.Offset, in.Span = mean, max(deviation, least)
 	case "robust":

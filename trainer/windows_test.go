@@ -42,3 +42,13 @@ func TestScalings(t *testing.T) {
 		}
 	}
 }
+
+func TestARelativeModelFollowsALoadBeyondItsTraining(t *testing.T) {
+	history := generatedFrame(560, func(i int) float64 { return dailyWave(i) + 5000*float64(i/500) })
+	for _, spec := range []string{"bilstm", "lstm", "forest", "svr relative=true window=6"} {
+		means, _ := forecastsOver(mustFit(t, history.Slice(0, 500), optionsFrom(spec)), history)
+		if settled := means[20*DefaultHorizon:]; slices.Min(settled) < 4950 || slices.Max(settled) > 5250 {
+			t.Errorf("%s: forecasts from %.0f to %.0f, for loads from 5050 to 5150", spec, slices.Min(settled), slices.Max(settled))
+		}
+	}
+}

@@ -20,11 +20,11 @@ var candlestick = [...]string{"window open", "window close", "window low", "wind
 
 // Input is one signal that a window model sees.
 type Input struct {
-	Signal       series.Signal
-	Column       int     // in an observed row
-	Offset, Span float64 // a level v is shown as (v - Offset) / Span
-	Mean         float64 // over the training history
-	Move         float64 // the usual change in a step; the unit of a relative window
+	Signal          series.Signal
+	Column          int     // in an observed row
+	Offset, Span    float64 // a level v is shown as (v - Offset) / Span
+	Low, Mean, High float64 // of the training history
+	Move            float64 // the usual change in a step; the unit of a relative window
 }
 
 // Windowing is how a model sees the last Steps values of its inputs. A window
@@ -104,7 +104,9 @@ func (w *Windowing) Row(row []float32, window []float64) {
 			to[step] = scale.Apply(v)
 		}
 		if w.Relative {
-			extras = append(extras, Scale{w.Inputs[i].Offset, w.Inputs[i].Span}.Apply(scale.Offset))
+			// Beyond the levels it knows, a model would expect a fall back to them.
+			in := &w.Inputs[i]
+			extras = append(extras, Scale{in.Offset, in.Span}.Apply(min(max(scale.Offset, in.Low), in.High)))
 		}
 	}
 	if w.Candlestick {
@@ -160,7 +162,7 @@ func (w *Windowing) validate(shape Shape) error {
 		return fmt.Errorf("no window has %d steps of %d signals", w.Steps, len(w.Inputs))
 	}
 	for _, in := range w.Inputs {
-		if in.Column < 0 || in.Column >= shape.Columns || !(in.Span > 0 && in.Move > 0) || !finite([]float64{in.Offset, in.Span, in.Mean, in.Move}) {
+		if in.Column < 0 || in.Column >= shape.Columns || !(in.Span > 0 && in.Move > 0) || !finite([]float64{in.Offset, in.Span, in.Low, in.Mean, in.High, in.Move}) {
 			return errors.New("an input has no column or no scale")
 		}
 	}

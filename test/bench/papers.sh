@@ -27,7 +27,7 @@ for paper in "$@"; do
 	bali)
 		for minutes in 10000 20000 40000; do
 			world_cup_start $minutes --model naive,arima,lstm,svr,forest,dglm,ensemble --set arima.log=true --set lstm.window=30 \
-				--set forest.window=30 --set forest.trees=150 --set forest.depth=10 --set ensemble.select=false
+				--set forest.relative=false --set forest.window=30 --set forest.trees=150 --set forest.depth=10 --set ensemble.select=false
 		done
 		;;
 	bali-lstm) world_cup_start 10000 --model lstm --set variant=bali ;;
@@ -40,8 +40,10 @@ for paper in "$@"; do
 	al-qassem)
 		machines=("$traces"/bitbrains/*.csv)
 		for signal in cpu memory; do
-			backtest "${machines[@]:0:10}" --signal $signal --horizon 1 --train-fraction 0.7 --model naive,linear,forest \
-				--set forest.unseen=true --set linear.unseen=true --set linear.signals=cpu+memory+network-in+network-out
+			unseen=("${machines[@]:0:10}" --signal "$signal" --horizon 1 --train-fraction 0.7 --set forest.unseen=true)
+			backtest "${unseen[@]}" --model naive,linear,forest --set linear.unseen=true --set linear.signals=cpu+memory+network-in+network-out
+			echo "-- on levels, as in the paper"
+			backtest "${unseen[@]}" --model forest --set forest.relative=false
 		done
 		;;
 	*)

@@ -82,7 +82,7 @@ forecasts = {
     "linear": linear(),
     "svr": regression(SVR(C=10, gamma=0.01, epsilon=0.01), 30),
     "svr window=4 gamma=2 c=1 epsilon=0.05": regression(SVR(C=1, gamma=2, epsilon=0.05), 4),
-    "forest window=3 trees=1000": regression(RandomForestRegressor(1000, min_samples_split=5, min_samples_leaf=4, random_state=0), 3)[:1],
+    "forest relative=false window=3 trees=1000": regression(RandomForestRegressor(1000, min_samples_split=5, min_samples_leaf=4, random_state=0), 3)[:1],
     "arima p=2 d=0 q=1": arima((2, 0, 1)),
     "arima p=1 d=1 q=1": arima((1, 1, 1)),
     "arima p=3 d=2 q=0": arima((3, 2, 0)),
