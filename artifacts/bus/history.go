@@ -18,6 +18,8 @@ const (
 	queueBytes = 512 << 20
 	// A batch is fetched a few messages at a time, until it has this many or is this large.
 	fetchMessages, batchMessages, batchBytes = 16, 4096, 16 << 20
+	// fetchWait allows for the server telling a consumer of a message only after it has told the sender.
+	fetchWait = 200 * time.Millisecond
 	// redeliverAfter is when history that a killed trainer took is offered again.
 	redeliverAfter = 2 * time.Minute
 )
@@ -99,7 +101,7 @@ func (b *Bus) drainBatch(ctx context.Context, consumer jetstream.Consumer, store
 
 func fetchBatch(consumer jetstream.Consumer) (messages []jetstream.Msg, err error) {
 	for size := 0; len(messages) < batchMessages && size < batchBytes; {
-		fetched, err := consumer.FetchNoWait(fetchMessages)
+		fetched, err := consumer.Fetch(fetchMessages, jetstream.FetchMaxWait(fetchWait))
 		if err != nil {
 			return messages, err
 		}

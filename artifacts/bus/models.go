@@ -25,7 +25,7 @@ func (b *Bus) openPayloads(ctx context.Context) (jetstream.ObjectStore, error) {
 }
 
 // payloadName differs for each decision, so that the clean-up after one cannot delete what a rollback needs.
-func payloadName(p registry.Pointer) string { return p.Site + "/" + p.Ref.String() + "/" + p.Name() }
+func payloadName(p registry.Pointer) string { return p.Site + "/" + p.String() + "/" + p.Name() }
 
 // Announce makes the bus carry what is live in the registry for a slot, and
 // reports whether that changed anything. It is also how a wiped server is rebuilt.
@@ -151,7 +151,7 @@ func (b *Bus) WatchModels(ctx context.Context, handle func(Announcement)) {
 			return
 		}
 		p, err := registry.DecodePointer(c.value)
-		if err == nil && (p.Site != b.site || p.Ref.String() != c.name) {
+		if err == nil && (p.Site != b.site || p.String() != c.name) {
 			err = fmt.Errorf("it is for %s at site %s", p.Ref, p.Site)
 		}
 		if err != nil {

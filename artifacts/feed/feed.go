@@ -118,7 +118,7 @@ func (f *Feed) install(ctx context.Context, p registry.Pointer, payload []byte) 
 		err = f.cache.tidy(ctx, p)
 	}
 	if err != nil && ctx.Err() == nil {
-		f.log.Warn("cannot keep a model on disk", "slot", p.Ref.String(), "error", err)
+		f.log.Warn("cannot keep a model on disk", "slot", p.String(), "error", err)
 	}
 	f.log.Debug("took a model", "slot", p.Ref.String(), "version", p.ID())
 	if f.options.Changed != nil {

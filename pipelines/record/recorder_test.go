@@ -19,6 +19,7 @@ import (
 	"github.com/foresail-dev/foresail/scorer/codec"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/test/fixture"
+	"github.com/foresail-dev/foresail/test/harness"
 )
 
 var (
@@ -168,14 +169,19 @@ func TestRelayThroughNATS(t *testing.T) {
 	beyondOneMessage := fixture.Wave(1, 1e15, time.Second, 0, 2*messageSamples)
 	play(r, web, beyondOneMessage)
 	fixture.OK(r.Flush(ctx))
-	if n := fixture.Must(Drain(ctx, nats, b, quiet)); n != len(beyondOneMessage) {
-		t.Errorf("moved %d samples", n)
-	}
+	moved := 0
+	harness.Eventually(t, "all the samples", func() error {
+		moved += fixture.Must(Drain(ctx, nats, b, quiet))
+		return harness.Equal(moved, len(beyondOneMessage))
+	})
 	expect(t, b, beyondOneMessage)
 
 	fixture.OK(nats.SendHistory(ctx, web, fixture.Must(codec.MarshalVersion(formatVersion+1, "from a later release"))))
-	if _, err := Drain(ctx, nats, b, quiet); !errors.Is(err, codec.ErrVersion) {
-		t.Errorf("draining a later format: %v", err)
+	for range 2 {
+		harness.Eventually(t, "a later format to be refused, and stay queued", func() error {
+			_, err := Drain(ctx, nats, b, quiet)
+			return harness.Equal(errors.Is(err, codec.ErrVersion), true)
+		})
 	}
 }
 

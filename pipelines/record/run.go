@@ -57,15 +57,19 @@ func repeat(ctx context.Context, every time.Duration, action func()) {
 	}
 }
 
+// take empties one of the recorder's queues.
+func (r *Recorder) take(queue *parcels) (taken parcels) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	taken, *queue = *queue, parcels{}
+	return taken
+}
+
 // deliverNews spares a changed manifest the wait for the next delivery. It tries once: the spool has it too.
 func (r *Recorder) deliverNews(ctx context.Context) {
 	r.delivering.Lock()
 	defer r.delivering.Unlock()
-	r.mutex.Lock()
-	news := r.news
-	r.news = parcels{}
-	r.mutex.Unlock()
-	for key, p := range news {
+	for key, p := range r.take(&r.news) {
 		if r.destination.deliver(ctx, key, p) != nil {
 			return
 		}
@@ -76,10 +80,7 @@ func (r *Recorder) deliverNews(ctx context.Context) {
 func (r *Recorder) save(ctx context.Context) {
 	r.spooling.Lock()
 	defer r.spooling.Unlock()
-	r.mutex.Lock()
-	fresh := r.fresh
-	r.fresh = parcels{}
-	r.mutex.Unlock()
+	fresh := r.take(&r.fresh)
 	if len(fresh) == 0 {
 		return
 	}
