@@ -183,7 +183,7 @@ func TestEveryModelOnAWave(t *testing.T) {
 				t.Error("a second fit differs")
 			}
 		})
-		t.Run("is refused or harmless when damaged", func(t *testing.T) { damage(trained, history) })
+		t.Run("is refused or harmless when damaged", func(*testing.T) { damage(trained, history) })
 	})
 }
 

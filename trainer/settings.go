@@ -20,7 +20,7 @@ func floatSetting(set *flag.FlagSet, v *float64, name string, low, high float64,
 
 func boundedSetting[T int | float64](set *flag.FlagSet, v *T, name string, low, high T, usage string, parse func(string) (T, error)) {
 	set.Func(name, usage, func(text string) (err error) {
-		if *v, err = parse(text); err != nil || !(*v >= low && *v <= high) {
+		if *v, err = parse(text); err != nil || !(*v >= low && *v <= high) { //nolint:staticcheck // as written, it refuses NaN
 			return fmt.Errorf("want a number from %v to %v", low, high)
 		}
 		return nil

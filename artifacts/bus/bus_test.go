@@ -44,7 +44,7 @@ func TestModelsOutlastAWipedServer(t *testing.T) {
 	trainer, scaler := dial(t, server, "default"), dial(t, server, "default")
 	var announced seen
 	fixture.Background(t, func(ctx context.Context) {
-		scaler.WatchModels(ctx, func(a bus.Announcement) { announced.Store(a.Ref.String(), a.ID()) })
+		scaler.WatchModels(ctx, func(a bus.Announcement) { announced.Store(a.String(), a.ID()) })
 	})
 	large := bytes.Repeat([]byte("beyond one message"), 100_000)
 	first := fixture.Publish(models, ref, large)

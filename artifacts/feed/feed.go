@@ -120,7 +120,7 @@ func (f *Feed) install(ctx context.Context, p registry.Pointer, payload []byte) 
 	if err != nil && ctx.Err() == nil {
 		f.log.Warn("cannot keep a model on disk", "slot", p.String(), "error", err)
 	}
-	f.log.Debug("took a model", "slot", p.Ref.String(), "version", p.ID())
+	f.log.Debug("took a model", "slot", p.String(), "version", p.ID())
 	if f.options.Changed != nil {
 		f.options.Changed(p)
 	}

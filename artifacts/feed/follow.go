@@ -99,7 +99,7 @@ func (f *Feed) take(ctx context.Context, p registry.Pointer, first bool) {
 	payload, err := f.fetch(ctx, p)
 	if err != nil {
 		if first && ctx.Err() == nil {
-			f.log.Warn("cannot fetch a model; will keep trying", "slot", p.Ref.String(), "version", p.ID(), "error", err)
+			f.log.Warn("cannot fetch a model; will keep trying", "slot", p.String(), "version", p.ID(), "error", err)
 		}
 		return
 	}
@@ -107,7 +107,7 @@ func (f *Feed) take(ctx context.Context, p registry.Pointer, first bool) {
 		err = f.options.Check(p.Ref, payload)
 	}
 	if err != nil {
-		f.log.Error("refused a model", "slot", p.Ref.String(), "version", p.ID(), "error", err)
+		f.log.Error("refused a model", "slot", p.String(), "version", p.ID(), "error", err)
 	} else {
 		f.install(ctx, p, payload)
 	}

@@ -174,7 +174,7 @@ func FuzzDecodePointer(f *testing.F) {
 			}
 			return
 		}
-		if parsed, err := registry.ParseRef(p.Site, p.Ref.String()); err != nil || parsed != p.Ref {
+		if parsed, err := registry.ParseRef(p.Site, p.String()); err != nil || parsed != p.Ref {
 			t.Errorf("accepted the slot %q: %v", p.Ref, err)
 		}
 	})

@@ -177,7 +177,7 @@ type numbers struct {
 // ln2Major has so few bits that its product with an exponent is exact.
 const ln2Major = 0.693359375
 
-var constants = &numbers{ //nolint:unused // read by the assembly
+var constants = &numbers{
 	splat(0), splat(0.5), splat(1), splat(huge),
 	splat(-tanhLimit), splat(tanhLimit),
 	splat(tanh1), splat(tanh3), splat(tanh5), splat(tanh7), splat(tanh9), splat(tanh11), splat(tanh13),
@@ -186,6 +186,8 @@ var constants = &numbers{ //nolint:unused // read by the assembly
 	splat(1.0 / 6), splat(1.0 / 24), splat(1.0 / 120), splat(1.0 / 720), splat(1.0 / 5040),
 	splat(-math.MaxFloat32), splat(LeastDistance),
 }
+
+var _ = constants // only the assembly reads them
 
 //go:noescape
 func tilesAVX2(p *product)

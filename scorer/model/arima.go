@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// MaxARMATerms bounds p and q, and MaxDifferences bounds d.
-	MaxARMATerms   = 24
+	// MaxARMATerms bounds p and q.
+	MaxARMATerms = 24
+	// MaxDifferences bounds d.
 	MaxDifferences = 2
 	// arimaMemory is long enough for the slowest moving average to forget where it began.
 	arimaMemory = 2000

@@ -48,6 +48,6 @@ func (i *InfluxDB) Write(t T, database, lines string) {
 
 func (i *InfluxDB) post(t T, path string, query url.Values, body string) {
 	t.Helper()
-	_, err := bodyOf(httpClient.Post(i.URL+path+"?"+query.Encode(), "text/plain", strings.NewReader(body))) //nolint:bodyclose // bodyOf closes it
+	_, err := bodyOf(httpClient.Post(i.URL+path+"?"+query.Encode(), "text/plain", strings.NewReader(body)))
 	Check(t, err)
 }

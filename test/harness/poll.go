@@ -54,7 +54,7 @@ func Get(url string) (string, error) { return GetWith(httpClient, url) }
 
 // GetWith is Get through a client of the caller's.
 func GetWith(client *http.Client, url string) (string, error) {
-	return bodyOf(client.Get(url)) //nolint:bodyclose // bodyOf closes it
+	return bodyOf(client.Get(url))
 }
 
 // Answers is a check that url gives a 2xx status.

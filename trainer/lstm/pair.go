@@ -57,7 +57,7 @@ func (p *pair) close() {
 }
 
 func receive[T any](from chan T) T {
-	for start := time.Now(); len(from) == 0 && time.Since(start) < pollFor; {
+	for start := time.Now(); len(from) == 0 && time.Since(start) < pollFor; { //nolint:revive // it spins on purpose
 	}
 	return <-from
 }

@@ -55,7 +55,10 @@ func Train(ctx context.Context, rows, targets []float32, plan Plan) Solution {
 	for i := range targets {
 		s.set(i, 0)
 	}
-	for step := 0; step < mostStepsPerRow*len(targets) && ctx.Err() == nil && s.improve(); step++ {
+	for step := 0; step < mostStepsPerRow*len(targets) && ctx.Err() == nil; step++ {
+		if !s.improve() {
+			break
+		}
 	}
 	return s.solution()
 }

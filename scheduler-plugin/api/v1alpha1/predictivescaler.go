@@ -4,7 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// PausedAnnotation, with any value but "false", stops every write for one PredictiveScaler.
+// PausedAnnotation stops every write for one PredictiveScaler, with any value but "false".
 const PausedAnnotation = "foresail.dev/paused"
 
 // PredictiveScaler sizes a workload's replicas and memory ahead of its load.

@@ -107,7 +107,7 @@ func readTraces(t harness.T, pattern string, signal series.Signal) (traces []ser
 	for _, path := range paths {
 		workloads, err := ingest.File(path, ingest.Options{Signal: signal})
 		harness.Check(t, err)
-		traces = append(traces, workloads[0].Frame.Target())
+		traces = append(traces, workloads[0].Target())
 	}
 	return traces
 }
