@@ -31,30 +31,32 @@ type Strain struct {
 	odds     float64 // averaged likewise
 }
 
-func (c *Curve) strain(capacity float64) (s Strain) {
+func (c *Curve) strain(capacity float64) Strain {
 	floor := square(leastDeviation * capacity)
+	var risk, allOdds, peak float64
+	peakSlot := 0
 	for slot, weight := range &slotWeights {
-		chance := chanceAbove(capacity-c.mean[slot], c.variance[slot]+floor)
-		s.Risk += weight * chance
-		s.odds += weight * odds(chance)
-		if c.mean[slot] > s.Peak {
-			s.Peak, s.PeakSlot = c.mean[slot], slot
+		chance, odds := above(capacity-c.mean[slot], c.variance[slot]+floor)
+		risk += weight * chance
+		allOdds += weight * odds
+		if c.mean[slot] > peak {
+			peak, peakSlot = c.mean[slot], slot
 		}
 	}
-	s.Peak /= capacity
-	return s
+	return Strain{risk, peak / capacity, peakSlot, allOdds}
 }
 
-// chanceAbove returns the chance that use is more than room above its mean. It
-// follows Student's t with two degrees of freedom: real use has bursts of many
-// deviations, which a normal distribution would call impossible.
-func chanceAbove(room, variance float64) float64 {
-	return (1 - room/math.Sqrt(room*room+variance)) / 2
+// above returns the chance and the odds that use is more than room above its
+// mean. It follows Student's t with two degrees of freedom: real use has bursts
+// of many deviations, which a normal distribution would call impossible. The odds
+// keep rising on a node that is sure to overflow, so one more pod there never looks free.
+func above(room, variance float64) (chance, odds float64) {
+	// This is most of the work of scoring, so the two share one division.
+	root := math.Sqrt(room*room + variance)
+	gap := root - room
+	shared := gap / (root * variance)
+	return shared * variance / 2, shared * root * gap
 }
-
-// odds, unlike chance, keeps rising on a node that is sure to overflow, so that
-// one more pod there never looks free.
-func odds(chance float64) float64 { return chance / max(1-chance, 1e-12) }
 
 // Assessment is how a node would fare with a pod.
 type Assessment struct {
@@ -91,4 +93,7 @@ func (l *Load) assess(pod Pod, sign float64) Assessment {
 	return a
 }
 
-func growthOdds(share float64) float64 { return odds(chanceAbove(1-share, square(growthDeviation))) }
+func growthOdds(share float64) float64 {
+	_, odds := above(1-share, square(growthDeviation))
+	return odds
+}

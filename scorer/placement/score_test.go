@@ -11,7 +11,9 @@ import (
 func TestChanceFollowsStudentsT(t *testing.T) {
 	reference := distuv.StudentsT{Sigma: 1.5 / math.Sqrt2, Nu: 2}
 	for _, room := range []float64{-4, -0.5, 0, 0.1, 2, 30} {
-		near(t, "the chance", chanceAbove(room, 1.5*1.5), reference.Survival(room), 1e-9)
+		chance, odds := above(room, 1.5*1.5)
+		near(t, "the chance", chance, reference.Survival(room), 1e-9)
+		near(t, "the odds", odds, reference.Survival(room)/reference.CDF(room), 1e-9)
 	}
 }
 
@@ -74,5 +76,13 @@ func TestAssessingAPodIsLikeHavingIt(t *testing.T) {
 		added := without.Assess(pods[last])
 		near(t, "the risk", added.CPU.Risk, with.cpu.strain.Risk, 1e-9)
 		near(t, "the cost of going", with.assess(pods[last], -1).Cost, -added.Cost, 1e-6)
+	}
+}
+
+func BenchmarkMerit(b *testing.B) {
+	load, pod := NewLoad(fourCores, randomPods(rand.New(rand.NewPCG(1, 1)), 8)), peaking(1, 3)
+	pod.Memory = pod.CPU
+	for b.Loop() {
+		spread.Merit(load.Assess(pod))
 	}
 }

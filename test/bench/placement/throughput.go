@@ -16,6 +16,7 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
+	"github.com/foresail-dev/foresail/scheduler-plugin/plugin"
 	"github.com/foresail-dev/foresail/scorer/placement"
 	"github.com/foresail-dev/foresail/test/bench/placement/scenario"
 	"github.com/foresail-dev/foresail/test/harness"
@@ -37,7 +38,7 @@ func throughput(t harness.T, rounds int) (stock, ours float64) {
 	postForecasts(t, nats.URL)
 	spread := scheduler.Example(t, "spread")
 	common, _, _ := strings.Cut(spread, "    plugins:")
-	names, configs := [2]string{"stock", "Foresail"}, [2]string{common, spread}
+	names, configs := [2]string{"stock", plugin.Name}, [2]string{common, spread}
 	var seconds [2]float64
 	for round := range rounds {
 		for _, which := range [2]int{round % 2, 1 - round%2} {
@@ -108,7 +109,9 @@ func timeBinding(t harness.T, name string, options scheduler.Options) time.Durat
 	usage, err := s.Usage()
 	harness.Check(t, err)
 	fmt.Printf("%-8s bound all in %.1f s, with %.1f s of its own CPU and %.0f MiB\n", name, elapsed.Seconds(), usage.CPU.Seconds(), usage.PeakMiB)
-	s.AwaitForecasts(t, fleetWorkloads) // or the plugin had less to do than it should
+	if name == plugin.Name {
+		s.AwaitForecasts(t, fleetWorkloads) // or it had less to do than it should
+	}
 	return elapsed
 }
 
