@@ -183,27 +183,34 @@ func TestEveryModelOnAWave(t *testing.T) {
 				t.Error("a second fit differs")
 			}
 		})
-		t.Run("is refused or harmless when damaged", func(*testing.T) { damage(trained, history) })
+		t.Run("is refused or harmless when damaged", func(t *testing.T) {
+			if refusedWhenDamaged(trained, history) == 0 {
+				t.Error("no damage was noticed")
+			}
+		})
 	})
 }
 
-// damage changes single bytes of a stored model. Whatever still loads must not panic.
-func damage(trained *forecast.Trained, history series.Frame) {
+// refusedWhenDamaged changes single bytes of a stored model. Whatever still loads must not panic.
+func refusedWhenDamaged(trained *forecast.Trained, history series.Frame) (refused int) {
 	stored, _ := trained.Model.MarshalCBOR()
 	random, shape := rand.New(rand.NewPCG(1, 1)), trained.Shape()
-	for range min(300, 3_000_000/len(stored)) {
+	for range min(300, 20+3_000_000/len(stored)) {
 		changed, at := slices.Clone(stored), random.IntN(min(len(stored), 200))
 		if random.IntN(2) == 0 {
 			at = len(stored) - 1 - at
 		}
 		changed[at] ^= 1 << random.IntN(8)
 		var m model.Any
-		if m.UnmarshalCBOR(changed) == nil && m.Validate(shape) == nil {
-			p := m.NewPredictor(shape)
-			p.Observe(history.Start, history.Row(0, nil))
-			p.Predict(make([]float64, shape.Horizon))
+		if m.UnmarshalCBOR(changed) != nil || m.Validate(shape) != nil {
+			refused++
+			continue
 		}
+		p := m.NewPredictor(shape)
+		p.Observe(history.Start, history.Row(0, nil))
+		p.Predict(make([]float64, shape.Horizon))
 	}
+	return refused
 }
 
 // Allocations are counted for the whole process, so nothing here runs in parallel.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Repeats the papers' forecasting experiments with foresail backtest.
-# usage: papers.sh FORESAIL [dang-quang|bali|bali-lstm|candlestick|zhu|al-qassem]...
+# usage: papers.sh FORESAIL [dang-quang|bali|candlestick|zhu|al-qassem]...
 set -euo pipefail
 
 foresail=$1
@@ -30,7 +30,6 @@ for paper in "$@"; do
 				--set forest.relative=false --set forest.window=30 --set forest.trees=150 --set forest.depth=10 --set ensemble.select=false
 		done
 		;;
-	bali-lstm) world_cup_start 10000 --model lstm --set variant=bali ;;
 	candlestick) backtest "$traces/nasa-http.csv" --model lstm --set candlestick=true --horizon 1 --train-fraction 0.7 ;;
 	zhu)
 		# Three weeks of hours, and then two days.
