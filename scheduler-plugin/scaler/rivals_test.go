@@ -48,7 +48,7 @@ func TestTheOldestThatAsksToWriteOwnsTheTarget(t *testing.T) {
 	wantModes(t, &r, second, "Recommend", v1alpha1.ReasonDuplicateScaler)
 }
 
-func TestPitfall2RequestsMustNotMoveAnHPAsSignal(t *testing.T) {
+func TestRequestsMustNotMoveAnHPAsSignal(t *testing.T) {
 	ps, hpa := newScaler("shop", 0, "Auto"), &autoscalingv2.HorizontalPodAutoscaler{}
 	r := rivals{hpas: map[targetKey]*autoscalingv2.HorizontalPodAutoscaler{targetKeyOf(ps): hpa}}
 	wantModes(t, &r, ps, "Recommend/Auto", v1alpha1.ReasonOwnedByHPA)

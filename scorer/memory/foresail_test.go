@@ -12,7 +12,7 @@ import (
 	"github.com/foresail-dev/foresail/scorer/settings"
 )
 
-func TestPitfall15MemoryIsBackBeforeMondaysLoad(t *testing.T) {
+func TestMemoryIsBackBeforeMondaysLoad(t *testing.T) {
 	office := func(t time.Time) float64 {
 		if weekday := t.Weekday(); weekday != time.Saturday && weekday != time.Sunday && t.Hour() >= 8 && t.Hour() < 18 {
 			return 2000
@@ -32,7 +32,7 @@ func TestPitfall15MemoryIsBackBeforeMondaysLoad(t *testing.T) {
 	}
 }
 
-func TestPitfall16ARestartWithNoStateKeepsTheLimit(t *testing.T) {
+func TestARestartWithNoStateKeepsTheLimit(t *testing.T) {
 	policy := newPolicy(t, "", Config{Step: time.Minute})
 	at := func(minute int) Decision {
 		return policy.Decide(Observation{Time: monday.Add(time.Duration(minute) * time.Minute), Used: 300 * mebibyte, Limit: 2 * gibibyte})
@@ -51,7 +51,7 @@ func TestPitfall16ARestartWithNoStateKeepsTheLimit(t *testing.T) {
 	requireMebibytes(t, "the limit after a whole day", at(31*24*60).Limit, 360, 600)
 }
 
-func TestPitfall17KilledBeforeAnySampleRaisesFromTheLimit(t *testing.T) {
+func TestKilledBeforeAnySampleRaisesFromTheLimit(t *testing.T) {
 	policy := newPolicy(t, "", Config{Step: time.Minute})
 	d := policy.Decide(Observation{Time: monday, Used: series.Missing(), Limit: 256 * mebibyte, Killed: true})
 	requireMebibytes(t, "the limit", d.Limit, 384, 768)
@@ -69,7 +69,7 @@ func TestPitfall17KilledBeforeAnySampleRaisesFromTheLimit(t *testing.T) {
 	requireMebibytes(t, "the capped limit", capped.Limit.Values[59], 1024, 1024)
 }
 
-func TestPitfall18NeverBelowUsagePlusHeadroom(t *testing.T) {
+func TestNeverBelowUsagePlusHeadroom(t *testing.T) {
 	for _, late := range []time.Duration{0, time.Minute, -day} { // on a slot's edge, within one, and with the clock set back
 		policy, next := warmed(t, "", generate(14*day+late.Abs()%Slot, time.Minute, steady(400)))
 		d := policy.Decide(Observation{Time: next.Add(late), Used: 700 * mebibyte})

@@ -36,14 +36,14 @@ func checkOn(t *testing.T, c Calendar, want map[string]bool) {
 	}
 }
 
-func TestPitfall7NineStaysNineAcrossAClockChange(t *testing.T) {
+func TestNineStaysNineAcrossAClockChange(t *testing.T) {
 	checkOn(t, calendar(t, "Europe/Berlin", "0 9 * * *", time.Hour), map[string]bool{
 		"2026-03-28T07:30:00Z": false, "2026-03-28T08:00:00Z": true,
 		"2026-03-29T07:00:00Z": true, "2026-03-29T08:00:00Z": false,
 	})
 }
 
-func TestPitfall8AWeekdayWindowIsOffOnSaturday(t *testing.T) {
+func TestAWeekdayWindowIsOffOnSaturday(t *testing.T) {
 	checkOn(t, calendar(t, "", "0 9 * * MON-FRI", 9*time.Hour), map[string]bool{
 		"2026-03-06T17:59:00Z": true, "2026-03-06T18:00:00Z": false,
 		"2026-03-07T12:00:00Z": false, "2026-03-08T12:00:00Z": false, "2026-03-09T09:00:00Z": true,

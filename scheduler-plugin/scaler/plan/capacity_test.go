@@ -7,7 +7,7 @@ import (
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
-func TestPitfall11ASidecarWithoutRequestsIsLeftOut(t *testing.T) {
+func TestASidecarWithoutRequestsIsLeftOut(t *testing.T) {
 	cpu := PodCPU{Used: 7, Containers: []ContainerCPU{{Request: 0.5, Used: 4}, {Used: 3}}}
 	if cpu.Usable() != 0.5 || cpu.Counted() != 4 || cpu.Need() != 10 {
 		t.Errorf("got %g usable, %g counted and a need of %d", cpu.Usable(), cpu.Counted(), cpu.Need())
@@ -47,7 +47,7 @@ func TestPlateau(t *testing.T) {
 		capped bool
 	}{
 		{0, 0, false}, {0, 0, false}, {300, 4, false}, {399, 4, false}, {400, 4, true}, {500, 4, false}, {500, 4, false},
-		// Pitfall 14: a load that stays as it is when given room is a constant, not a cap.
+		// A load that stays as it is when given room is a constant, not a cap.
 		{400, 6, false}, {400, 4, false}, {400, 4, false},
 	} {
 		if got := watch.Capped(step.load, 100, step.ready); got != step.capped {

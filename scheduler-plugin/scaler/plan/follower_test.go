@@ -57,7 +57,7 @@ func lastDay(t *testing.T, load series.Frame) (ready []int) {
 	return ready
 }
 
-func TestPitfall13TodaysPeakIsCoveredAfterAnOutage(t *testing.T) {
+func TestTodaysPeakIsCoveredAfterAnOutage(t *testing.T) {
 	const days = 15
 	for name, during := range map[string]float64{"no samples": series.Missing(), "no load": 0} {
 		random := rand.New(rand.NewPCG(1, 2))
@@ -79,7 +79,7 @@ func TestPitfall13TodaysPeakIsCoveredAfterAnOutage(t *testing.T) {
 	}
 }
 
-func TestPitfall14AConstantGetsJustWhatItNeeds(t *testing.T) {
+func TestAConstantGetsJustWhatItNeeds(t *testing.T) {
 	for level, want := range map[float64]int{0: 1, 95: 10} {
 		ready := lastDay(t, generate(3, func(int) float64 { return level }))
 		if got := ready[len(ready)-1]; got != want {

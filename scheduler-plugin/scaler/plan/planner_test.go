@@ -105,7 +105,7 @@ func TestUpOnly(t *testing.T) {
 	r.steps(1, 150).want(15, replicas.ReasonReactive).steps(100, 10).want(15, ReasonUpOnly)
 }
 
-func TestPitfall1AnotherWriterIsNeitherObeyedNorFought(t *testing.T) {
+func TestAnotherWriterIsNeitherObeyedNorFought(t *testing.T) {
 	r := settled(t, 10)
 	r.Current = 2
 	r.planner.Overridden(1)
@@ -116,11 +116,11 @@ func TestPitfall1AnotherWriterIsNeitherObeyedNorFought(t *testing.T) {
 	r.steps(4*TakeoverSteps-1, 100).want(30, ReasonOtherWriter).steps(1, 100).want(10, replicas.ReasonReactive)
 }
 
-func TestPitfall3MissingIsNotZero(t *testing.T) {
+func TestMissingIsNotZero(t *testing.T) {
 	settled(t, 20).steps(100, series.Missing()).want(20, replicas.ReasonNoMetrics)
 }
 
-func TestPitfall5AHealthySignalBeatsTheFallback(t *testing.T) {
+func TestAHealthySignalBeatsTheFallback(t *testing.T) {
 	r := settled(t, 2)
 	r.Fallback, r.CPUNeed = 3, 12
 	r.steps(fallbackSteps, series.Missing())
@@ -129,7 +129,7 @@ func TestPitfall5AHealthySignalBeatsTheFallback(t *testing.T) {
 	}
 }
 
-func TestPitfall6TheFallbackWakesASleepingWorkload(t *testing.T) {
+func TestTheFallbackWakesASleepingWorkload(t *testing.T) {
 	r := settled(t, 1)
 	r.Min, r.Fallback = 0, 3
 	r.steps(idleSteps, 0).want(0, ReasonIdle)
@@ -137,7 +137,7 @@ func TestPitfall6TheFallbackWakesASleepingWorkload(t *testing.T) {
 	r.steps(1, series.Missing()).want(3, ReasonFallback)
 }
 
-func TestPitfall10ARolloutsSurgeMovesNothing(t *testing.T) {
+func TestARolloutsSurgeMovesNothing(t *testing.T) {
 	r := settled(t, 100)
 	r.RollingOut = true
 	for range 20 {

@@ -47,10 +47,10 @@ func (s *shop) reachesAbout(least, most int) *shop {
 func TestScalerShortSpecScalesOnCPU(t *testing.T) {
 	s := newShop(t).run(1).burn(2.3, 0).spec("mode: Auto, replicas: {max: 30}")
 	s.reachesAbout(reactive(2.3, 1), 3*reactive(2.3, 1)).announces("ScaledUp", "From 1 to")
-	s.says(forecasting, v1alpha1.ReasonAwaitingModel, "foresail train", "present load") // pitfall 12
+	s.says(forecasting, v1alpha1.ReasonAwaitingModel, "foresail train", "present load")
 }
 
-func TestScalerPitfall11SidecarWithoutRequests(t *testing.T) {
+func TestScalerSidecarWithoutRequests(t *testing.T) {
 	s := newShop(t).run(2, func(d *appsv1.Deployment) {
 		d.Spec.Template.Spec.Containers = append(d.Spec.Template.Spec.Containers, cluster.Sized("proxy", "", "", ""))
 	})
@@ -69,14 +69,14 @@ func TestScalerMeasuresStartUp(t *testing.T) {
 	s.run(1).load(5).spec(auto).status("a start-up of 6s or more", func(r *v1alpha1.ReplicasStatus) bool { return r.Startup.Duration >= 6*time.Second })
 }
 
-func TestScalerPitfall1AnotherWriter(t *testing.T) {
+func TestScalerAnotherWriter(t *testing.T) {
 	want := reactive(33, capacity)
 	s := newShop(t).deploy(1).load(33).spec(auto).reaches(want)
 	s.setCount("argocd-controller", 2).says(settled, v1alpha1.ReasonOtherWriter, "argocd-controller", "remove spec.replicas").reaches(want)
 	s.setCount("argocd-controller", 7).because(plan.ReasonOtherWriter).stays(7)
 }
 
-func TestScalerPitfalls3And4HoldWithoutMetrics(t *testing.T) {
+func TestScalerHoldWithoutMetrics(t *testing.T) {
 	t.Parallel()
 	for title, lose := range map[string]func(*shop){
 		"nothing": func(s *shop) { metrics.Remove(s.series()) },
@@ -93,12 +93,12 @@ func TestScalerPitfalls3And4HoldWithoutMetrics(t *testing.T) {
 	}
 }
 
-func TestScalerPitfall5CPUBeatsTheFallback(t *testing.T) {
+func TestScalerCPUBeatsTheFallback(t *testing.T) {
 	s := newShop(t).run(1).burn(3.4, 0).spec("mode: Auto, replicas: {max: 30, fallback: 3}, " + queued)
 	s.says(ready, v1alpha1.ReasonNoMetrics).reachesAbout(5, 15)
 }
 
-func TestScalerPitfall6SleepsAndWakes(t *testing.T) {
+func TestScalerSleepsAndWakes(t *testing.T) {
 	s := newShop(t).deploy(1).load(0).spec("mode: Auto, replicas: {min: 0, max: 30, fallback: 3}, " + queued).reaches(0)
 	s.status("sleep", func(r *v1alpha1.ReplicasStatus) bool { return r.Asleep })
 	s.load(4).reaches(1).load(0).reaches(0)
@@ -106,13 +106,13 @@ func TestScalerPitfall6SleepsAndWakes(t *testing.T) {
 	s.reaches(3)
 }
 
-func TestScalerPitfall6LeavesAPersonsZero(t *testing.T) {
+func TestScalerLeavesAPersonsZero(t *testing.T) {
 	s := newShop(t).deploy(2).load(12).spec(auto).says(active, v1alpha1.ReasonApplying)
 	s.setCount("kubectl", 0).says(active, v1alpha1.ReasonTargetAtZero).stays(0)
 	s.setCount("kubectl", 1).reaches(reactive(12, capacity))
 }
 
-func TestScalerPitfalls7And8Events(t *testing.T) {
+func TestScalerEvents(t *testing.T) {
 	s := newShop(t).deploy(1).load(5)
 	zone, err := time.LoadLocation("Europe/Berlin")
 	harness.Check(t, err)
@@ -124,7 +124,7 @@ func TestScalerPitfalls7And8Events(t *testing.T) {
 	s.reaches(4).because(plan.ReasonEvent).stays(4)
 }
 
-func TestScalerPitfall10Rollout(t *testing.T) {
+func TestScalerRollout(t *testing.T) {
 	count := reactive(27, capacity)
 	s := newShop(t).run(int32(count)).load(27).spec(auto).wants(count)
 	shared.AwaitReady(t, s.namespace, "", count)

@@ -83,7 +83,7 @@ func TestScalerPauseAnnotation(t *testing.T) {
 	s.pause("false").reaches(reactive(40, capacity))
 }
 
-func TestScalerPitfall2TakesOverFromAnHPA(t *testing.T) {
+func TestScalerTakesOverFromAnHPA(t *testing.T) {
 	s := newShop(t).deploy(6).load(12).apply(`
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -95,7 +95,7 @@ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: shop}, maxR
 	s.reaches(reactive(12, capacity)).announces("ScaledDown", "From 6 to")
 }
 
-func TestScalerPitfall2LeavesMemoryToAVPA(t *testing.T) {
+func TestScalerLeavesMemoryToAVPA(t *testing.T) {
 	s := newShop(t).deploy(1).load(25).apply(`
 apiVersion: autoscaling.k8s.io/v1
 kind: VerticalPodAutoscaler
@@ -105,7 +105,7 @@ spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: shop}}`)
 	harness.Check(t, harness.Equal(s.get().Status.Mode, "Auto/Recommend"))
 }
 
-func TestScalerPitfall2SecondScalerOnlyRecommends(t *testing.T) {
+func TestScalerSecondScalerOnlyRecommends(t *testing.T) {
 	s := newShop(t).deploy(2).load(12).spec(auto).says(active, v1alpha1.ReasonApplying)
 	s.apply(s.manifest("twin", "mode: Auto, replicas: {min: 9, max: 9}, "+queued))
 	scaler.AwaitReason(t, shared, s.namespace, "twin", active, v1alpha1.ReasonDuplicateScaler)
