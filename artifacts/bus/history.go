@@ -52,6 +52,34 @@ func (b *Bus) SendHistory(ctx context.Context, key workload.Key, message []byte)
 	return nil
 }
 
+// Progress is how far the site's queue of history has come.
+type Progress struct {
+	Created time.Time // another time means another queue: the first is lost
+	Sent    uint64    // the number of the last message
+	Drained uint64    // the number up to which all are in the bucket
+}
+
+// HistoryProgress tells a sender what it need no longer keep.
+func (b *Bus) HistoryProgress(ctx context.Context) (p Progress, err error) {
+	if err := b.Reachable(); err != nil {
+		return p, err
+	}
+	read := func(stream jetstream.Stream) error {
+		info, err := stream.Info(ctx)
+		if err == nil {
+			p = Progress{Created: info.Created, Sent: info.State.LastSeq, Drained: max(info.State.FirstSeq, 1) - 1}
+		}
+		return err
+	}
+	if err = b.history.use(ctx, read); errors.Is(err, jetstream.ErrStreamNotFound) {
+		err = b.history.use(ctx, read) // which makes it anew
+	}
+	if err != nil {
+		return p, fmt.Errorf("reading the queue of history on %s: %w", b, err)
+	}
+	return p, nil
+}
+
 // Queued is one message of history, with the workload that its subject names.
 type Queued struct {
 	Key     workload.Key

@@ -21,6 +21,8 @@ import (
 type destination interface {
 	// deliver fails only if trying again later could help.
 	deliver(ctx context.Context, key workload.Key, p parcel) error
+	// progress says how much of what was delivered has reached the bucket.
+	progress(ctx context.Context) (bus.Progress, error)
 	// days returns the days that are known to be there. It fails if the destination is away.
 	days(ctx context.Context, key workload.Key) ([]time.Time, error)
 }
@@ -44,6 +46,8 @@ func (t toBucket) deliver(ctx context.Context, key workload.Key, p parcel) (err 
 	return err
 }
 
+func (toBucket) progress(context.Context) (bus.Progress, error) { return bus.Progress{}, nil }
+
 func (t toBucket) days(ctx context.Context, key workload.Key) ([]time.Time, error) {
 	return history.New(t.bucket).Days(ctx, key)
 }
@@ -62,6 +66,8 @@ func (t toBus) deliver(ctx context.Context, key workload.Key, p parcel) error {
 	}
 	return nil
 }
+
+func (t toBus) progress(ctx context.Context) (bus.Progress, error) { return t.bus.HistoryProgress(ctx) }
 
 func (t toBus) days(context.Context, workload.Key) ([]time.Time, error) {
 	return nil, t.bus.Reachable()

@@ -49,6 +49,7 @@ type Recorder struct {
 	spooling, delivering sync.Mutex
 	// delivered has, for a delivery that failed halfway, the last segment that each workload got through.
 	delivered map[workload.Key]int
+	receipts  receipts
 
 	mutex                 sync.Mutex
 	fresh                 parcels // not yet in the spool
@@ -60,7 +61,7 @@ type Recorder struct {
 
 // Status is how recording is going.
 type Status struct {
-	SpoolBytes   int64 // waiting for delivery
+	SpoolBytes   int64 // not yet known to be in the bucket
 	DroppedBytes int64 // given up to the spool's bound since Open
 	Err          error // why the latest write to the disk, or delivery, failed
 }

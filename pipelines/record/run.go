@@ -106,7 +106,11 @@ func (r *Recorder) Flush(ctx context.Context) (err error) {
 	r.save(context.WithoutCancel(ctx))
 	r.delivering.Lock()
 	defer r.delivering.Unlock()
-	for waiting := r.spool.waiting(); len(waiting) > 0 && err == nil; {
+	waiting := r.spool.waiting()
+	if len(waiting) > 0 {
+		waiting, err = r.unsent(ctx, waiting)
+	}
+	for len(waiting) > 0 && err == nil {
 		waiting, err = r.deliverOldest(ctx, waiting)
 	}
 	r.note(&r.deliveryErr, err, "cannot deliver history; keeping it in the spool")
@@ -143,5 +147,5 @@ func (r *Recorder) deliverOldest(ctx context.Context, waiting []segment) ([]segm
 		r.delivered[key] = max(r.delivered[key], last.number)
 	}
 	maps.DeleteFunc(r.delivered, func(_ workload.Key, number int) bool { return number <= last.number })
-	return waiting, r.spool.removeThrough(ctx, last)
+	return waiting, r.noteSent(ctx, last)
 }

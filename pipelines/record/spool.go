@@ -106,10 +106,10 @@ func (s *spool) removeAt(ctx context.Context, i int) error {
 }
 
 // removeThrough deletes the segments up to and including last.
-func (s *spool) removeThrough(ctx context.Context, last segment) (err error) {
+func (s *spool) removeThrough(ctx context.Context, last int) (err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for len(s.segments) > 0 && s.segments[0].number <= last.number {
+	for len(s.segments) > 0 && s.segments[0].number <= last {
 		err = cmp.Or(err, s.removeAt(ctx, 0))
 	}
 	return err

@@ -28,7 +28,7 @@ func newMetrics(nats *bus.Bus, recorder *record.Recorder) *metrics {
 	}
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "foresail_nats_connected", Help: "Whether NATS can be reached."},
 		func() float64 { return oneIf(nats.Connected()) })
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "foresail_history_spooled_bytes", Help: "History that waits on the volume to be delivered."},
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "foresail_history_spooled_bytes", Help: "History that is kept on the volume until it is in the bucket."},
 		func() float64 { return float64(recorder.Status().SpoolBytes) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "foresail_history_dropped_bytes_total", Help: "History that the spool had no room for."},
 		func() float64 { return float64(recorder.Status().DroppedBytes) })
