@@ -24,7 +24,7 @@ func newGraph(l recurrent.Layout, plan Plan, weights []float32) (_ *graph, err e
 	g := &graph{
 		fused: newFused(l, plan), weights: weights,
 		batch: make([]float32, plan.Batch*l.Width()), targets: make([]float32, plan.Batch*l.Outputs),
-		solver: gorgonia.NewAdamSolver(gorgonia.WithLearnRate(plan.Rate)),
+		solver: newAdam(plan.Rate, len(weights)),
 	}
 	if err := g.build(plan.Absolute); err != nil {
 		g.pair.close()
