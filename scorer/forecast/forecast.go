@@ -8,18 +8,23 @@ import (
 	"github.com/foresail-dev/foresail/scorer/model"
 )
 
+// farthestReach bounds a quantile, as a multiple of the highest load seen or expected.
+// The first burst after a calm is an error of countless widths, and would otherwise set the margin of every later one.
+const farthestReach = 2
+
 // Forecast is a distribution for each coming step. Index 0 is the step after Origin.
 type Forecast struct {
-	Origin time.Time // the last step seen
-	Step   time.Duration
-	Mean   []float64
-	spread []model.Spread
-	errors []Errors
+	Origin  time.Time // the last step seen
+	Step    time.Duration
+	Mean    []float64
+	spread  []model.Spread
+	errors  []Errors
+	highest float64 // of the samples seen
 }
 
 // Certain returns a forecast whose every quantile is its mean.
 func Certain(origin time.Time, step time.Duration, means ...float64) *Forecast {
-	return &Forecast{origin, step, means, make([]model.Spread, len(means)), make([]Errors, len(means))}
+	return &Forecast{Origin: origin, Step: step, Mean: means, spread: make([]model.Spread, len(means)), errors: make([]Errors, len(means))}
 }
 
 // Time returns when index h is.
@@ -28,7 +33,8 @@ func (f *Forecast) Time(h int) time.Time { return f.Origin.Add(time.Duration(h+1
 // Quantile returns the load at index h that is not exceeded with probability q,
 // for 0 < q < 1.
 func (f *Forecast) Quantile(h int, q float64) float64 {
-	return max(0, f.spread[h].Load(f.Mean[h], f.errors[h].quantile(q)))
+	load := f.spread[h].Load(f.Mean[h], f.errors[h].quantile(q))
+	return max(0, min(load, farthestReach*max(f.highest, f.Mean[h])))
 }
 
 // Peak returns the highest q quantile of the next steps, as far as the forecast reaches.

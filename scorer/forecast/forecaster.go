@@ -118,7 +118,7 @@ func (f *Forecaster) advance() {
 	f.issued[f.steps%len(f.issued)].valid = false
 	f.predictor.Observe(f.forecast.Origin, f.row)
 	if v := f.row[0]; series.Present(v) {
-		f.last = v
+		f.last, f.forecast.highest = v, max(f.forecast.highest, v)
 		f.outlook.observe(f.forecast.Origin, v)
 	}
 }

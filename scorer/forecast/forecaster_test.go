@@ -105,3 +105,13 @@ func TestDecodeRefusesWhatCannotForecast(t *testing.T) {
 		}
 	}
 }
+
+func TestBurstsAfterACalmDoNotRunTheMarginAway(t *testing.T) {
+	f := calibrated(&model.Naive{}, make([]float64, 120)).NewForecaster()
+	for i := range 100 {
+		f.Observe(minutes.Time(120+i), float64(5*(1-i%2)))
+		if got := f.Forecast().Peak(4, 0.99); got < 5 || got > 10 {
+			t.Fatalf("%d steps after the first burst of 5, up to %v is expected", i, got)
+		}
+	}
+}
