@@ -104,3 +104,7 @@ bench-policies: bin/foresail
 .PHONY: bench-traces
 bench-traces: bin/foresail
 	test/bench/traces.sh bin/foresail "$${FORESAIL_SHARED:-../shared}/traces"
+
+.PHONY: bench-commands
+bench-commands: bin/foresail
+	test/bench/commands.sh bin/foresail

@@ -189,7 +189,7 @@ func (j *memoryJob) sweep(ctx context.Context, policy, setting string, values []
 }
 
 func (j *memoryJob) simulate(ctx context.Context, policy string, text settings.Text, each func(*Memory, memory.Outcome)) error {
-	simulation := memory.Simulation{Policy: policy, Settings: text, Zone: j.training.Zone, Retrain: j.training.Every, Fit: j.fit}
+	simulation := memory.Simulation{Policy: policy, Settings: text, Zone: j.training.Zone, Retrain: j.training.Every, Oldest: j.training.Oldest, Fit: j.fit}
 	outcomes, err := simulation.Run(ctx, j.workloads)
 	if err != nil {
 		return fmt.Errorf("replaying memory: %w", err)

@@ -125,7 +125,7 @@ func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *
 		for i, steps := range schedule {
 			from := 0
 			if i > 0 {
-				from = max(0, p.oldest(history.Grid, steps))
+				from = max(0, p.Oldest(history.Grid, steps))
 			}
 			select {
 			case t.places <- struct{}{}:
@@ -138,8 +138,8 @@ func (p Plan) Start(ctx context.Context, history series.Frame, schedule []int) *
 	return t
 }
 
-// oldest returns the first step that a retraining reads. The first training reads all.
-func (p Plan) oldest(grid series.Grid, steps int) int {
+// Oldest returns the first step that a retraining reads. The first training reads all.
+func (p Plan) Oldest(grid series.Grid, steps int) int {
 	if p.History > 0 {
 		return steps - series.Steps(p.History, grid.Step)
 	}

@@ -38,6 +38,8 @@ type Simulation struct {
 	Fit func(ctx context.Context, histories iter.Seq[History]) (*Model, error)
 	// Retrain is the time between fits. With zero there is only the first.
 	Retrain time.Duration
+	// Oldest returns the first step that a retraining reads, once that many have passed. If it is nil, all are read.
+	Oldest func(grid series.Grid, steps int) int
 	// Workers bounds the cores used, which changes no result. Zero means all.
 	Workers int
 }
@@ -127,7 +129,11 @@ func (s Simulation) advance(ctx context.Context, runs []*run, end func(*run) int
 func (s Simulation) refit(ctx context.Context, runs []*run) error {
 	model, err := s.Fit(ctx, func(yield func(History) bool) {
 		for _, r := range runs {
-			if r.next > 0 && !yield(History{r.Name, r.seen.Slice(0, r.next), r.kills.Slice(0, r.next)}) {
+			from := 0
+			if s.Oldest != nil && r.next > r.Split {
+				from = max(0, s.Oldest(r.seen.Grid, r.next))
+			}
+			if r.next > 0 && !yield(History{r.Name, r.seen.Slice(from, r.next), r.kills.Slice(from, r.next)}) {
 				return
 			}
 		}

@@ -103,6 +103,12 @@ func TestFitsFollowTheScheduleAndSeeKills(t *testing.T) {
 	if now := last.At(30); !now.Killed || now.Used != o.Limit.Values[5] || last.At(31).Killed {
 		t.Errorf("the kill was recorded as %+v", now)
 	}
+	lengths = nil
+	lastTen := func(_ series.Grid, steps int) int { return steps - 10 }
+	simulate(t, Simulation{Fit: fit, Retrain: day, Oldest: lastTen}, Workload{Used: used, Split: 24})
+	if want := []int{24, 10, 10}; !slices.Equal(lengths, want) {
+		t.Errorf("with a window, fitted on %v steps, want %v", lengths, want)
+	}
 }
 
 func TestSimulationReportsWhyItStopped(t *testing.T) {
