@@ -28,6 +28,9 @@ import (
 const (
 	// roundLimit is when a period's requests are given up, so that the next can start.
 	roundLimit = 2 * time.Minute
+	// finishLimit is how long a period may go on after the order to stop. One cut
+	// short between a count and its status would leave that count out of a release.
+	finishLimit = 3 * time.Second
 	// stalledAfter is how long past its period the loop may be before the process counts as hung.
 	stalledAfter = 3 * roundLimit
 )
@@ -95,9 +98,12 @@ func (c *Controller) Start(ctx context.Context) error {
 		background.Go(func() { c.loadModels(ctx) })
 	}
 	c.restore(ctx)
+	finishing, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	context.AfterFunc(ctx, func() { time.AfterFunc(finishLimit, abandon) })
 	for ctx.Err() == nil {
 		c.beat.Store(int64(time.Since(c.started)))
-		if err := c.runRound(ctx); err != nil && ctx.Err() == nil {
+		if err := c.runRound(finishing); err != nil && ctx.Err() == nil {
 			c.Log.Error("skipped a period", "error", err)
 		}
 		now := time.Now()
