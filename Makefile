@@ -28,11 +28,11 @@ generate:
 	$(GENERATOR) output:crd:dir=deploy/crd
 	go run -C test/tools/protogen . '$(CURDIR)/scheduler-plugin/keda/externalscaler/externalscaler.proto'
 
-# Generates beside the checkout's files, and compares.
+# Generates beside the checkout's files, and compares. Go passes over a folder that starts with _.
 verify:
-	$(GENERATOR) output:dir=bin/generated
-	diff -u $(API)/zz_generated.deepcopy.go bin/generated
-	diff -u deploy/crd/foresail.dev_predictivescalers.yaml bin/generated
+	$(GENERATOR) output:dir=bin/_generated
+	diff -u $(API)/zz_generated.deepcopy.go bin/_generated
+	diff -u deploy/crd/foresail.dev_predictivescalers.yaml bin/_generated
 
 demo: bin/foresail
 	bin/foresail demo
