@@ -82,12 +82,19 @@ func TestFaultsOfTheDefaultInstall(t *testing.T) {
 func (w *world) replacesAPod() (replacement corev1.Pod) {
 	w.Helper()
 	before := w.cluster.Pods(w, w.key.Namespace, "")
-	harness.Check(w, client.IgnoreNotFound(w.cluster.Client.Delete(w.Context(), &before[0])))
-	w.await("a new pod", func(appsv1.Deployment) error {
-		for _, replacement = range w.cluster.Pods(w, w.key.Namespace, "") {
-			if cluster.Ready(&replacement) && !slices.ContainsFunc(before, func(old corev1.Pod) bool { return old.UID == replacement.UID }) {
+	isNew := func(pod corev1.Pod) bool {
+		return !slices.ContainsFunc(before, func(old corev1.Pod) bool { return old.UID == pod.UID })
+	}
+	w.await("a new pod", func(d appsv1.Deployment) error {
+		pods := w.cluster.Pods(w, w.key.Namespace, "")
+		for _, replacement = range pods {
+			if cluster.Ready(&replacement) && isNew(replacement) {
 				return nil
 			}
+		}
+		// A deletion that meets a scale-in brings no new pod, so it may take another.
+		if len(pods) >= int(*d.Spec.Replicas) && !slices.ContainsFunc(pods, isNew) {
+			harness.Check(w, client.IgnoreNotFound(w.cluster.Client.Delete(w.Context(), &pods[0])))
 		}
 		return errors.New("none is ready")
 	})
