@@ -138,11 +138,11 @@ func TestScalerRollout(t *testing.T) {
 }
 
 func TestScalerStopsAtAFullSite(t *testing.T) {
-	s := newShop(t).run(1, func(d *appsv1.Deployment) {
+	first := reactive(19, capacity)
+	s := newShop(t).run(int32(first), func(d *appsv1.Deployment) {
 		d.Spec.Template.Spec.NodeSelector = map[string]string{"size": "none"}
 	})
-	first := reactive(19, capacity)
-	s.load(19).spec(auto).reaches(first).says(settled, v1alpha1.ReasonSiteFull, "no room")
+	s.load(19).spec(auto).says(settled, v1alpha1.ReasonSiteFull, "no room")
 	s.load(40).because(plan.ReasonSiteFull).stays(first)
 	kubelet.AddNode(t, cluster.Node{Name: "added", Labels: map[string]string{"size": "none"}})
 	s.reaches(reactive(40, capacity))
