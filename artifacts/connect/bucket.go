@@ -55,7 +55,7 @@ func (f *Flags) OpenBucket() (bucket.Bucket, error) {
 	if config.Credentials, err = f.s3Credentials(); err != nil {
 		return nil, err
 	}
-	if config.TLS, err = loadTLS(f.S3CA, "", ""); err != nil {
+	if config.TLS, err = LoadTLS(f.S3CA, "", ""); err != nil {
 		return nil, fmt.Errorf("--s3-ca: %w", err)
 	}
 	s3, err := bucket.NewS3(config)

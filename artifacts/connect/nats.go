@@ -26,7 +26,7 @@ func (f *Flags) HasNATS() bool { return f.NATSURL != "" }
 
 // BusConfig returns the settings for bus.Dial. A long-lived program sets Patient on it.
 func (f *Flags) BusConfig(log *slog.Logger) (bus.Config, error) {
-	secure, err := loadTLS(f.NATSCA, f.NATSCert, f.NATSKey)
+	secure, err := LoadTLS(f.NATSCA, f.NATSCert, f.NATSKey)
 	if err != nil {
 		return bus.Config{}, fmt.Errorf("TLS for NATS: %w", err)
 	}

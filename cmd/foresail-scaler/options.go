@@ -13,7 +13,6 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/connect"
 	"github.com/foresail-dev/foresail/pipelines/record"
 	"github.com/foresail-dev/foresail/pipelines/sources"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/forecast"
 )
 
@@ -23,13 +22,15 @@ type options struct {
 	kube     *kubeFlags
 	services connect.Flags
 	source   sources.Config
-	parts    []func(hook.Env, *hook.Set) error
+	keda     kedaFlags
 
 	namespace, dataDir                        string
 	step, period, maxModelAge, recordEvery    time.Duration
 	natsListen, metricsAddress, healthAddress string
 	profileAddress                            string
 	natsTokenSecret                           string
+	webhookAddress, webhookConfiguration      string
+	profiles                                  []string
 	leaderElect                               bool
 	logLevel, logFormat                       string
 }
@@ -46,15 +47,16 @@ func (o *options) add(flags *pflag.FlagSet) {
 	flags.StringVar(&o.metricsAddress, "metrics-address", ":8080", "`host:port` of /metrics; 0 turns it off")
 	flags.StringVar(&o.healthAddress, "health-address", ":8081", "`host:port` of /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&o.profileAddress, "pprof-address", "", "`host:port` of Go's profiles; off if empty")
+	flags.StringVar(&o.webhookAddress, "webhook-address", "", "`host:port` of the webhook that sizes and routes new pods; empty turns it off")
+	flags.StringVar(&o.webhookConfiguration, "webhook-configuration", "foresail", "`name` of the MutatingWebhookConfiguration that calls it")
+	flags.StringSliceVar(&o.profiles, "scheduler-profiles", []string{"foresail-scheduler"}, "`names` of foresail-scheduler's profiles: the only ones that pods are routed to")
 	flags.BoolVar(&o.leaderElect, "leader-elect", true, "decide only while holding the lease")
 	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "log-format", "json", "json or text")
 	o.services.AddBucket(flags)
 	o.services.AddNATS(flags)
 	o.source.AddFlags(flags)
-	for _, bind := range parts {
-		o.parts = append(o.parts, bind(flags))
-	}
+	o.keda.add(flags)
 }
 
 // complete fills in the defaults that depend on other flags, and checks them all.

@@ -46,7 +46,7 @@ To resume, remove the annotation foresail.dev/paused.`,
 			if !all {
 				namespace = cmp.Or(namespace, own)
 			}
-			return scaler.Release(cmd.Context(), c, namespace, names, releaseMemory, cmd.OutOrStdout())
+			return scaler.Release(cmd.Context(), c, namespace, names, cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "namespace of the PredictiveScalers; by default the context's")

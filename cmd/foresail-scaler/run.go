@@ -47,7 +47,7 @@ func (o *options) run(ctx context.Context) error {
 	log.SetLogger(libraries)
 	klog.SetLogger(libraries)
 
-	config := scaler.Config{ReleaseMemory: releaseMemory, Period: o.period, MaxModelAge: o.maxModelAge}
+	config := scaler.Config{Period: o.period, MaxModelAge: o.maxModelAge}
 	config.Site, config.DataDir, config.Step, config.Log = o.services.Site, o.dataDir, o.step, slog.New(handler)
 	cluster, namespace, err := o.kube.load()
 	if err != nil {
@@ -65,12 +65,7 @@ func (o *options) run(ctx context.Context) error {
 	if config.Manager, err = o.newManager(cluster, config.Namespace); err != nil {
 		return err
 	}
-	for _, add := range o.parts {
-		if err := add(config.Env, &config.Hooks); err != nil {
-			return err
-		}
-	}
-	if err := scaler.Add(ctx, config); err != nil {
+	if err := o.addParts(ctx, config); err != nil {
 		return err
 	}
 	return config.Manager.Start(ctx)

@@ -3,8 +3,6 @@ package sources
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/foresail-dev/foresail/artifacts/connect"
 )
 
 const (
@@ -67,8 +67,8 @@ func newClient(product, address, tokenScheme string, config Config) (*client, er
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = parallelQueries
-	if transport.TLSClientConfig, err = config.tls(); err != nil {
-		return nil, err
+	if transport.TLSClientConfig, err = connect.LoadTLS(config.CAFile, config.CertFile, config.KeyFile); err != nil {
+		return nil, fmt.Errorf("TLS for %s: %w", product, err)
 	}
 	return &client{
 		product: product, tokenScheme: tokenScheme, base: base, config: config,
@@ -80,30 +80,6 @@ func newClient(product, address, tokenScheme string, config Config) (*client, er
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
-}
-
-func (c Config) tls() (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if c.CAFile != "" {
-		authority, err := os.ReadFile(c.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("--source-ca-file: %w", err)
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(authority) {
-			return nil, fmt.Errorf("--source-ca-file: %s holds no PEM certificate", c.CAFile)
-		}
-	}
-	if c.CertFile != "" || c.KeyFile != "" {
-		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-			pair, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
-			return &pair, err
-		}
-		if _, err := config.GetClientCertificate(nil); err != nil {
-			return nil, fmt.Errorf("--source-cert-file and --source-key-file: %w", err)
-		}
-	}
-	return config, nil
 }
 
 // describe says which server err is from, leaving out all of the address that could be secret.

@@ -14,12 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/foresail-dev/foresail/artifacts/bus"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
 
-// Guide implements hook.Placement.
+// Guide is safe for concurrent use, but for Observe.
 type Guide struct {
 	client    client.Client
 	namespace string   // Foresail's own
@@ -32,7 +33,7 @@ type Guide struct {
 }
 
 // New returns a guide that works while the scaler leads. It routes pods only to the given profiles.
-func New(env hook.Env, profiles []string) (*Guide, error) {
+func New(env managed.Env, profiles []string) (*Guide, error) {
 	g := &Guide{client: env.Manager.GetClient(), namespace: env.Namespace, profiles: profiles, log: env.Log, rounds: make(chan round, 1)}
 	usage := bus.NewBoard[placement.NodeUsage](env.Bus, nodes.UsageBoard)
 	s := &survey{source: env.Source, step: env.Step}
@@ -47,8 +48,9 @@ func New(env hook.Env, profiles []string) (*Guide, error) {
 	}))
 }
 
-// Observe starts a survey, unless one is still waiting: a slow source must not hold up scaling.
-func (g *Guide) Observe(_ context.Context, at time.Time, workloads []*hook.Workload) {
+// Observe is called once a step. It starts a survey, unless one is still waiting:
+// a slow source must not hold up scaling.
+func (g *Guide) Observe(at time.Time, workloads []*managed.Workload) {
 	select {
 	case g.rounds <- round{at, replicaSets(workloads)}:
 	default:
@@ -92,27 +94,14 @@ func (g *Guide) measure(ctx context.Context, s *survey, r round) ([]placement.No
 	return s.take(ctx, r, machines.Items, pods.Items)
 }
 
-// Speed implements hook.Placement.
-func (g *Guide) Speed(w *hook.Workload) float64 {
+// Speed returns the mean speed of the nodes that pods run on, or 0 if that is unknown.
+func (g *Guide) Speed(ctx context.Context, pods []corev1.Pod) float64 {
 	view := g.board.View(time.Now())
 	var speeds []float64
-	for i := range w.Pods {
-		if node := g.nodeOf(context.Background(), &w.Pods[i]); node != nil {
+	for i := range pods {
+		if node := kube.NodeNamed(ctx, g.client, pods[i].Spec.NodeName); node != nil {
 			speeds = append(speeds, view.Speed(node))
 		}
 	}
 	return placement.MeanSpeed(speeds)
-}
-
-// nodeOf returns nil for a pod that is on no known node.
-func (g *Guide) nodeOf(ctx context.Context, pod *corev1.Pod) *corev1.Node {
-	var node corev1.Node
-	if err := g.client.Get(ctx, client.ObjectKey{Name: pod.Spec.NodeName}, &node, client.UnsafeDisableDeepCopy); err != nil {
-		return nil
-	}
-	return &node
-}
-
-func ready(pod *corev1.Pod) bool {
-	return hook.PodCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
 }

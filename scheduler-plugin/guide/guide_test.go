@@ -19,8 +19,9 @@ import (
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
@@ -28,7 +29,7 @@ import (
 const profile = "foresail-scheduler"
 
 func newGuide(objects ...client.Object) *Guide {
-	c := fake.NewClientBuilder().WithObjects(objects...).WithIndex(&corev1.Pod{}, hook.NodeField, hook.NodeOf).Build()
+	c := fake.NewClientBuilder().WithObjects(objects...).WithIndex(&corev1.Pod{}, kube.NodeField, kube.NodeOf).Build()
 	return &Guide{client: c, namespace: "foresail", profiles: []string{profile}, log: slog.New(slog.DiscardHandler)}
 }
 
@@ -69,7 +70,7 @@ func TestRoutingNeedsEveryCondition(t *testing.T) {
 		"no such profile":        func(s scene) { s.ps.Spec.SchedulerName = "other" },
 		"recommending":           func(s scene) { s.ps.Spec.Mode = v1alpha1.ModeRecommend },
 		"paused":                 func(s scene) { s.ps.Annotations = map[string]string{v1alpha1.PausedAnnotation: "true"} },
-		"all paused":             func(s scene) { s.pause.Data[hook.SwitchKey] = "true" },
+		"all paused":             func(s scene) { s.pause.Data[kube.SwitchKey] = "true" },
 		"a scheduler of its own": func(s scene) { s.pod.Spec.SchedulerName = "gang" },
 		"a node already":         func(s scene) { s.pod.Spec.NodeName = "a" },
 		"no controller":          func(s scene) { s.pod.OwnerReferences = nil },
@@ -81,7 +82,7 @@ func TestRoutingNeedsEveryCondition(t *testing.T) {
 		s := scene{
 			&v1alpha1.PredictiveScaler{Spec: v1alpha1.PredictiveScalerSpec{Mode: v1alpha1.ModeAuto, Replicas: &v1alpha1.ReplicasSpec{}, SchedulerName: profile}},
 			newPod("web", ""), newLease(0),
-			&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "foresail", Name: hook.SwitchName}, Data: map[string]string{hook.SwitchKey: "false"}},
+			&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "foresail", Name: kube.SwitchName}, Data: map[string]string{kube.SwitchKey: "false"}},
 		}
 		spoil(s)
 		newGuide(s.lease, s.pause).Route(t.Context(), s.ps, s.pod)
@@ -133,7 +134,7 @@ func TestDeletionCosts(t *testing.T) {
 		large, medium, small := newPod("large", "large"), newPod("medium", "medium"), newPod("small", "small")
 		c.change(large)
 		g := newGuide(large, medium, small, newNode("large", "", "8"), newNode("medium", "", "1"), newNode("small", "", "200m"))
-		if err := g.BeforeScaleIn(t.Context(), &hook.Workload{Pods: []corev1.Pod{*large, *medium, *small}, Current: 3, Next: 1}); err != nil {
+		if err := g.BeforeScaleIn(t.Context(), &managed.Workload{Pods: []corev1.Pod{*large, *medium, *small}, Current: 3, Next: 1}); err != nil {
 			t.Fatal(err)
 		}
 		if got := describePods(t, g, func(pod corev1.Pod) string { return pod.Name + ":" + pod.Annotations[corev1.PodDeletionCost] }); got != c.want {
@@ -164,7 +165,7 @@ func TestSurveyMeasuresPodsAndLearnsSpeedsAgainstTheCommonestClass(t *testing.T)
 	source := &meter{cores: map[string]float64{"web-1": 1, "web-2": 0.25, "other": 2}}
 	machines := []corev1.Node{*newNode("pi-1", "pi", "4"), *newNode("pi-2", "pi", "4"), *newNode("rack", "rack", "16")}
 	pods := []corev1.Pod{*newPod("web-1", "pi-1"), *newPod("web-2", "rack"), *newPod("other", "rack"), *newPod("unseen", "rack")}
-	s, r := survey{source: source}, round{sets: replicaSets([]*hook.Workload{{Pods: pods[:2]}})}
+	s, r := survey{source: source}, round{sets: replicaSets([]*managed.Workload{{Pods: pods[:2]}})}
 	usage := map[string]placement.NodeUsage{}
 	for range 10 {
 		messages, err := s.take(t.Context(), r, machines, pods)

@@ -16,7 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 const (
@@ -28,13 +29,13 @@ const (
 	rescuePeriod = 2 * time.Second
 )
 
-// Route implements hook.Placement. It takes only pods of the default scheduler
-// that have a controller, which makes another if this one is stranded.
+// Route gives a pod that is being created to the scheduler that ps names, if that lives. It takes
+// only pods of the default scheduler that have a controller, which makes another if this one is stranded.
 func (g *Guide) Route(ctx context.Context, ps *v1alpha1.PredictiveScaler, pod *corev1.Pod) {
 	asked := slices.Contains(g.profiles, ps.Spec.SchedulerName) && !ps.Paused() &&
 		(ps.Spec.ReplicasMode().Writes() || ps.Spec.MemoryMode().Writes())
 	free := pod.Spec.NodeName == "" && pod.Spec.SchedulerName == corev1.DefaultSchedulerName && metav1.GetControllerOf(pod) != nil
-	if asked && free && g.schedulerLives(ctx) && !hook.ClusterPaused(ctx, g.client, g.namespace) {
+	if asked && free && g.schedulerLives(ctx) && !kube.ClusterPaused(ctx, g.client, g.namespace) {
 		pod.Spec.SchedulerName = ps.Spec.SchedulerName
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, RoutedAnnotation, "true")
 	}
@@ -65,10 +66,10 @@ func (g *Guide) keepRescuing(ctx context.Context) {
 // rescue evicts the routed pods that a dead scheduler left unbound, as a pod's
 // scheduler cannot be changed. Their replacements go to the default one.
 func (g *Guide) rescue(ctx context.Context) error {
-	if g.schedulerLives(ctx) || hook.ClusterPaused(ctx, g.client, g.namespace) {
+	if g.schedulerLives(ctx) || kube.ClusterPaused(ctx, g.client, g.namespace) {
 		return nil
 	}
-	unbound, err := hook.PodsOn(ctx, g.client, "")
+	unbound, err := kube.PodsOn(ctx, g.client, "")
 	for _, pod := range unbound {
 		if pod.Annotations[RoutedAnnotation] == "" || !slices.Contains(g.profiles, pod.Spec.SchedulerName) || metav1.GetControllerOf(pod) == nil {
 			continue
@@ -86,7 +87,7 @@ func (g *Guide) rescue(ctx context.Context) error {
 	return err
 }
 
-func (g *Guide) warnOfUnknownProfiles(workloads []*hook.Workload) (warned bool) {
+func (g *Guide) warnOfUnknownProfiles(workloads []*managed.Workload) (warned bool) {
 	for _, w := range workloads {
 		if name := w.Scaler.Spec.SchedulerName; name != "" && !slices.Contains(g.profiles, name) {
 			w.Announce(corev1.EventTypeWarning, "UnknownScheduler", "Route", fmt.Sprintf(

@@ -12,8 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
 
@@ -26,7 +27,7 @@ const (
 
 // BeforeScaleIn gives the pods that should go the lowest deletion costs. It
 // leaves alone a workload on which someone else sets them.
-func (g *Guide) BeforeScaleIn(ctx context.Context, w *hook.Workload) error {
+func (g *Guide) BeforeScaleIn(ctx context.Context, w *managed.Workload) error {
 	if !ownsReplicaSets(w) || w.Next == 0 {
 		return nil
 	}
@@ -50,7 +51,7 @@ func (g *Guide) BeforeScaleIn(ctx context.Context, w *hook.Workload) error {
 }
 
 // deletionCosts chooses among the ready pods: a ReplicaSet removes the others first, whatever they cost.
-func (g *Guide) deletionCosts(ctx context.Context, w *hook.Workload) (map[string]string, error) {
+func (g *Guide) deletionCosts(ctx context.Context, w *managed.Workload) (map[string]string, error) {
 	view := g.board.View(time.Now())
 	use := func(pod *corev1.Pod) placement.Pod { return view.Pod(pod, nodes.Request(pod)) }
 	loads := map[string]*placement.Load{}
@@ -58,12 +59,12 @@ func (g *Guide) deletionCosts(ctx context.Context, w *hook.Workload) (map[string
 	var replicas []placement.Replica
 	for i := range w.Pods {
 		pod := &w.Pods[i]
-		node := g.nodeOf(ctx, pod)
-		if node == nil || !ready(pod) {
+		node := kube.NodeNamed(ctx, g.client, pod.Spec.NodeName)
+		if node == nil || !kube.Ready(pod) {
 			continue
 		}
 		if loads[node.Name] == nil {
-			pods, err := hook.PodsOn(ctx, g.client, node.Name)
+			pods, err := kube.PodsOn(ctx, g.client, node.Name)
 			if err != nil {
 				return nil, err
 			}

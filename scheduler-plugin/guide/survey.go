@@ -12,8 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
@@ -25,14 +26,14 @@ type round struct {
 }
 
 // replicaSets leaves out StatefulSets and DaemonSets, whose pods each have work of their own.
-func replicaSets(workloads []*hook.Workload) (sets [][]types.UID) {
+func replicaSets(workloads []*managed.Workload) (sets [][]types.UID) {
 	for _, w := range workloads {
 		if !ownsReplicaSets(w) || w.RollingOut {
 			continue
 		}
 		var set []types.UID
 		for i := range w.Pods {
-			if ready(&w.Pods[i]) {
+			if kube.Ready(&w.Pods[i]) {
 				set = append(set, w.Pods[i].UID)
 			}
 		}
@@ -41,7 +42,7 @@ func replicaSets(workloads []*hook.Workload) (sets [][]types.UID) {
 	return sets
 }
 
-func ownsReplicaSets(w *hook.Workload) bool {
+func ownsReplicaSets(w *managed.Workload) bool {
 	return len(w.Pods) > 0 && slices.ContainsFunc(w.Pods[0].OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == "ReplicaSet" })
 }
 

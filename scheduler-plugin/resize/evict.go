@@ -11,7 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 // Evictions are evictionSteps apart. Once there have been as many in a row as
@@ -46,18 +47,18 @@ func (p *period) evictOne(ctx context.Context, stuck []plan) {
 	switch err := p.client.SubResource("eviction").Create(ctx, pod.DeepCopy(), eviction); {
 	case err == nil:
 		p.eviction = evictionPace{p.w.Time.UTC(), p.eviction.InARow + 1}
-		p.w.Announce(corev1.EventTypeNormal, "Evicted", "Evict", "Evicted pod "+pod.Name+". "+stuck[i].stuck.message)
+		p.w.Announce(corev1.EventTypeNormal, "Evicted", "Evict", "Evicted pod "+pod.Name+". "+stuck[i].stuck.Message)
 	case apierrors.IsTooManyRequests(err):
-		p.problems = slices.Insert(p.problems, 0, problemf(v1alpha1.ReasonEvictionBlocked,
-			"A disruption budget does not let pod %s be replaced now. %s", pod.Name, stuck[i].stuck.message))
+		p.problems = slices.Insert(p.problems, 0, managed.Problemf(v1alpha1.ReasonEvictionBlocked,
+			"A disruption budget does not let pod %s be replaced now. %s", pod.Name, stuck[i].stuck.Message))
 	case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err):
-		p.problems = slices.Insert(p.problems, 0, problemf(v1alpha1.ReasonResizeFailed, "Cannot evict pod %s: %v.", pod.Name, err))
+		p.problems = slices.Insert(p.problems, 0, managed.Problemf(v1alpha1.ReasonResizeFailed, "Cannot evict pod %s: %v.", pod.Name, err))
 	}
 }
 
 func (p *period) othersServe(leaving *corev1.Pod) bool {
 	return !slices.ContainsFunc(p.pods, func(one pod) bool {
-		return one.UID != leaving.UID && hook.PodCondition(one.Pod, corev1.PodReady).Status != corev1.ConditionTrue
+		return one.UID != leaving.UID && !kube.Ready(one.Pod)
 	})
 }
 
@@ -66,7 +67,7 @@ func (p *period) replacementHelps(ctx context.Context, next plan) bool {
 	if metav1.GetControllerOfNoCopy(next.Pod) == nil {
 		return false
 	}
-	if next.stuck.reason != v1alpha1.ReasonNodeFull && next.stuck.reason != v1alpha1.ReasonNodeTooSmall {
+	if next.stuck.Reason != v1alpha1.ReasonNodeFull && next.stuck.Reason != v1alpha1.ReasonNodeTooSmall {
 		return true
 	}
 	needed := podSize(next.Pod).Request
@@ -81,7 +82,7 @@ func (p *period) replacementHelps(ctx context.Context, next plan) bool {
 		needed += max(0, want.Request-c.current.Request)
 	}
 	return slices.ContainsFunc(nodesFor(ctx, p.client, next.Pod), func(node *corev1.Node) bool {
-		larger := next.stuck.reason == v1alpha1.ReasonNodeFull || allocatable(node) > allocatable(next.node)
+		larger := next.stuck.Reason == v1alpha1.ReasonNodeFull || allocatable(node) > allocatable(next.node)
 		return node.Name != next.Spec.NodeName && larger && unrequested(ctx, p.client, node) >= needed
 	})
 }

@@ -14,7 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
 
@@ -33,7 +34,7 @@ type trouble struct {
 	// After a first refusal only limits are raised, which takes no room on the
 	// node. After a second, nothing is tried. Both end at retryAt.
 	refusals int
-	refusal  *problem
+	refusal  *managed.Problem
 	retryAt  time.Time
 }
 
@@ -42,7 +43,7 @@ type plan struct {
 	pod
 	sizes map[string]sizing.Size // of the containers that change
 	// stuck is why it cannot grow where it is, if a new pod might.
-	stuck *problem
+	stuck *managed.Problem
 }
 
 func (p *period) resizeAll(ctx context.Context, around *surroundings) {
@@ -94,7 +95,7 @@ func (p *period) plan(ctx context.Context, one pod, around *surroundings, t *tro
 		room.Spares = append(room.Spares, requestSpare(v1alpha1.ReasonNodeFull, unrequested(ctx, p.client, one.node)))
 	}
 	if t.refusals > 0 {
-		room.Spares = append(room.Spares, requestSpare(sizing.Reason(t.refusal.reason), 0))
+		room.Spares = append(room.Spares, requestSpare(sizing.Reason(t.refusal.Reason), 0))
 	}
 	for _, c := range one.containers {
 		wish := p.wish(one, c)
@@ -108,7 +109,7 @@ func (p *period) plan(ctx context.Context, one pod, around *surroundings, t *tro
 			next.stuck = t.refusal
 		case c.restartsOnResize() && !p.justRestarted(c):
 			// Resizing them all at once would be an outage that no disruption budget could stop.
-			next.stuck = problemf(v1alpha1.ReasonRestartRequired,
+			next.stuck = managed.Problemf(v1alpha1.ReasonRestartRequired,
 				"Container %s of pod %s needs %s, but its resizePolicy would restart it: only new pods get that.", c.Name, one.Name, text(fit.Size))
 			p.note(next.stuck)
 		default:
@@ -129,11 +130,11 @@ func (p *period) mayGrow(one pod, around *surroundings) bool {
 }
 
 // shortfall reports a container that gets less than it needs, and returns the cause if a new pod might escape it.
-func (p *period) shortfall(one pod, c container, fit sizing.Fitted, t *trouble) *problem {
+func (p *period) shortfall(one pod, c container, fit sizing.Fitted, t *trouble) *managed.Problem {
 	switch {
 	case !fit.Short:
 		return nil
-	case t.refusals > 0 && string(fit.Reason) == t.refusal.reason:
+	case t.refusals > 0 && string(fit.Reason) == t.refusal.Reason:
 		return t.refusal
 	}
 	short := shortOf(one, c, p.wants[subject{c.Name, one.class}], fit)
@@ -152,7 +153,7 @@ func (p *period) justRestarted(c container) bool {
 
 // unstrand takes back what the webhook added to the requests of a pod that fits nowhere. It grows again once it runs.
 func (next *plan) unstrand() {
-	if hook.PodCondition(next.Pod, corev1.PodScheduled).Reason != corev1.PodReasonUnschedulable {
+	if !kube.Unschedulable(next.Pod) {
 		return
 	}
 	for _, c := range next.containers {
@@ -179,7 +180,7 @@ func (p *period) followUp(next *plan, t *trouble) {
 			next.stuck = cause
 		}
 		// A kubelet takes all of a resize or none, so a request that has no room keeps back the limit too.
-		lacksRoom := cause != nil && cause.reason != v1alpha1.ReasonResizeNotApplied && c.current.Request > c.inForce.Request
+		lacksRoom := cause != nil && cause.Reason != v1alpha1.ReasonResizeNotApplied && c.current.Request > c.inForce.Request
 		if lacksRoom && t.refusals == 0 && c.current.Limit > c.inForce.Limit && !c.current.Tied() && c.inForce.Request > 0 {
 			next.sizes[c.Name] = sizing.WithRequest(c.current, c.inForce.Request)
 		}
@@ -189,21 +190,21 @@ func (p *period) followUp(next *plan, t *trouble) {
 	}
 }
 
-func (p *period) whyUnapplied(one pod, c container, waited time.Duration) *problem {
+func (p *period) whyUnapplied(one pod, c container, waited time.Duration) *managed.Problem {
 	subject := fmt.Sprintf("Container %s of pod %s was given %s", c.Name, one.Name, text(c.current))
-	switch pending := hook.PodCondition(one.Pod, corev1.PodResizePending); {
+	switch pending := kube.PodCondition(one.Pod, corev1.PodResizePending); {
 	case pending.Reason == corev1.PodReasonDeferred:
-		return problemf(v1alpha1.ReasonResizeDeferred, "%s, but its node has no room for that now.", subject)
+		return managed.Problemf(v1alpha1.ReasonResizeDeferred, "%s, but its node has no room for that now.", subject)
 	case pending.Reason == corev1.PodReasonInfeasible:
-		return problemf(v1alpha1.ReasonResizeInfeasible, "%s, but its node cannot give it that.", subject)
+		return managed.Problemf(v1alpha1.ReasonResizeInfeasible, "%s, but its node cannot give it that.", subject)
 	case waited >= p.steps(patientSteps):
-		detail := cmp.Or(hook.PodCondition(one.Pod, corev1.PodResizeInProgress).Message, "the kubelet gives no reason")
-		return problemf(v1alpha1.ReasonResizeNotApplied, "%s, but still runs with %s: %s.", subject, text(c.inForce), detail)
+		detail := cmp.Or(kube.PodCondition(one.Pod, corev1.PodResizeInProgress).Message, "the kubelet gives no reason")
+		return managed.Problemf(v1alpha1.ReasonResizeNotApplied, "%s, but still runs with %s: %s.", subject, text(c.inForce), detail)
 	}
 	return nil
 }
 
-func (p *period) refuse(t *trouble, cause *problem) {
+func (p *period) refuse(t *trouble, cause *managed.Problem) {
 	t.refusals, t.refusal, t.retryAt = t.refusals+1, cause, p.w.Time.Add(p.steps(retrySteps))
 }
 
@@ -213,9 +214,9 @@ func (p *period) carryOut(ctx context.Context, next plan, t *trouble) bool {
 	case err == nil:
 		return true
 	case apierrors.IsForbidden(err) || apierrors.IsInvalid(err):
-		p.refuse(t, problemf(v1alpha1.ReasonResizeRefused, "The API server refused to resize pod %s: %v.", next.Name, err))
+		p.refuse(t, managed.Problemf(v1alpha1.ReasonResizeRefused, "The API server refused to resize pod %s: %v.", next.Name, err))
 	case !apierrors.IsNotFound(err) && !apierrors.IsConflict(err):
-		p.note(problemf(v1alpha1.ReasonResizeFailed, "Cannot resize pod %s: %v.", next.Name, err))
+		p.note(managed.Problemf(v1alpha1.ReasonResizeFailed, "Cannot resize pod %s: %v.", next.Name, err))
 	}
 	return false
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/feed"
 	"github.com/foresail-dev/foresail/artifacts/registry"
 	"github.com/foresail-dev/foresail/artifacts/workload"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scorer/memory"
 )
 
-// Memory implements hook.Memory.
+// Memory is what the sizers of all workloads share. It is safe for concurrent use.
 type Memory struct {
 	client client.Client
 	feed   *feed.Feed
@@ -36,7 +36,7 @@ type pooledModel struct {
 }
 
 // New returns what sizes memory in a running scaler. webhook says whether new pods are sized too.
-func New(ctx context.Context, env hook.Env, webhook bool) (*Memory, error) {
+func New(ctx context.Context, env managed.Env, webhook bool) (*Memory, error) {
 	for _, kind := range []client.Object{&corev1.LimitRange{}, &corev1.ResourceQuota{}} {
 		if _, err := env.Manager.GetCache().GetInformer(ctx, kind); err != nil {
 			return nil, fmt.Errorf("watching the bounds on memory: %w", err)
@@ -67,11 +67,4 @@ func (m *Memory) model(ctx context.Context, key workload.Key) *memory.Model {
 	}
 	m.models[key.Namespace] = held
 	return held.model
-}
-
-// problem is a reason for the condition MemorySettled to be False.
-type problem struct{ reason, message string }
-
-func problemf(reason, format string, args ...any) *problem {
-	return &problem{reason, fmt.Sprintf(format, args...)}
 }

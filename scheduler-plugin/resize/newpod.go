@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
 
@@ -27,7 +28,7 @@ func NewPod(ctx context.Context, c client.Reader, ps *v1alpha1.PredictiveScaler,
 	if err != nil {
 		return err
 	}
-	node := nodeNamed(ctx, c, pod.Spec.NodeName)
+	node := kube.NodeNamed(ctx, c, pod.Spec.NodeName)
 	if node == nil {
 		node = largest(nodesFor(ctx, c, pod)) // a DaemonSet's pod selects just its own
 	}

@@ -9,8 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
@@ -27,15 +28,15 @@ const (
 
 // period is one workload's sizing in one period.
 type period struct {
-	*sizer
-	w    *hook.Workload
+	*Sizer
+	w    *managed.Workload
 	spec *v1alpha1.MemorySpec
 
 	pods  []pod // newest first
 	wants map[subject]sizing.Want
 
-	sized    hook.Sized
-	problems []*problem
+	sized    Sized
+	problems []*managed.Problem
 }
 
 // pod is a pod of the workload, with the containers that are to be sized.
@@ -79,7 +80,7 @@ func (p *period) observe(ctx context.Context) error {
 
 func (p *period) readPods(ctx context.Context) {
 	for i := range p.w.Pods {
-		one := pod{Pod: &p.w.Pods[i], node: nodeNamed(ctx, p.client, p.w.Pods[i].Spec.NodeName)}
+		one := pod{Pod: &p.w.Pods[i], node: kube.NodeNamed(ctx, p.client, p.w.Pods[i].Spec.NodeName)}
 		one.class = classOf(p.w.Scaler, one.node)
 		one.containers = slices.DeleteFunc(slices.Collect(containersOf(one.Pod, p.w.Template)), func(c container) bool { return p.spec.Rule(c.Name).Skip })
 		p.pods = append(p.pods, one)

@@ -45,8 +45,8 @@ func apply(ctx context.Context, c client.Client, pod *corev1.Pod, sizes map[stri
 	return Pod(ctx, c, pod, resized)
 }
 
-// Release implements hook.ReleaseMemory. It leaves alone pods that Foresail never
-// changed, and containers that a resize would restart.
+// Release gives pods back their own memory, or the template's, where that is higher. It leaves
+// alone pods that Foresail never changed, and containers that a resize would restart. template may be nil.
 func Release(ctx context.Context, c client.Client, template *corev1.PodTemplateSpec, pods []corev1.Pod) error {
 	var failures []error
 	for i := range pods {

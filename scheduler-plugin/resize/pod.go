@@ -11,7 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
 
@@ -34,7 +35,7 @@ func originalsOf(pod *corev1.Pod) originals {
 func recordOriginals(pod *corev1.Pod) bool {
 	recorded, all := originalsOf(pod), originals{}
 	added := false
-	for c := range hook.Containers(&pod.Spec) {
+	for c := range kube.Containers(&pod.Spec) {
 		size, known := recorded[c.Name]
 		if !known {
 			size, added = sizeOf(c.Resources), true
@@ -58,7 +59,7 @@ type container struct {
 func containersOf(pod *corev1.Pod, template *corev1.PodTemplateSpec) iter.Seq[container] {
 	return func(yield func(container) bool) {
 		recorded := originalsOf(pod)
-		for spec := range hook.Containers(&pod.Spec) {
+		for spec := range kube.Containers(&pod.Spec) {
 			c := container{Container: spec, status: statusOf(pod, spec.Name), current: sizeOf(spec.Resources)}
 			c.original, c.inForce = c.current, c.current
 			if original, known := recorded[c.Name]; known {
@@ -77,7 +78,7 @@ func containersOf(pod *corev1.Pod, template *corev1.PodTemplateSpec) iter.Seq[co
 
 func templateSize(template *corev1.PodTemplateSpec, name string) sizing.Size {
 	if template != nil {
-		for c := range hook.Containers(&template.Spec) {
+		for c := range kube.Containers(&template.Spec) {
 			if c.Name == name {
 				return sizeOf(c.Resources)
 			}
@@ -128,7 +129,7 @@ func setSizes(pod *corev1.Pod, sizes map[string]sizing.Size) {
 		}
 		(*list)[corev1.ResourceMemory] = *quantity(bytes)
 	}
-	for c := range hook.Containers(&pod.Spec) {
+	for c := range kube.Containers(&pod.Spec) {
 		set(&c.Resources.Requests, sizes[c.Name].Request)
 		set(&c.Resources.Limits, sizes[c.Name].Limit)
 	}
@@ -174,15 +175,15 @@ func (c container) lastKill() *corev1.ContainerStateTerminated {
 }
 
 // unsizable returns why none of a pod's containers can be sized, or nil.
-func unsizable(pod *corev1.Pod) *problem {
+func unsizable(pod *corev1.Pod) *managed.Problem {
 	if whole := pod.Spec.Resources; whole != nil && sizeOf(*whole) != (sizing.Size{}) {
-		return problemf(v1alpha1.ReasonPodLevelMemory, "Pod %s states its memory as a whole, in spec.resources, so its containers are left alone.", pod.Name)
+		return managed.Problemf(v1alpha1.ReasonPodLevelMemory, "Pod %s states its memory as a whole, in spec.resources, so its containers are left alone.", pod.Name)
 	}
 	states := func(c corev1.Container) bool {
 		return sizeOf(c.Resources) != (sizing.Size{}) || !c.Resources.Requests.Cpu().IsZero() || !c.Resources.Limits.Cpu().IsZero()
 	}
 	if pod.Spec.Resources == nil && !slices.ContainsFunc(pod.Spec.Containers, states) && !slices.ContainsFunc(pod.Spec.InitContainers, states) {
-		return problemf(v1alpha1.ReasonBestEffort, "Pod %s is BestEffort, and a resize cannot change that: give its template a request.", pod.Name)
+		return managed.Problemf(v1alpha1.ReasonBestEffort, "Pod %s is BestEffort, and a resize cannot change that: give its template a request.", pod.Name)
 	}
 	return nil
 }

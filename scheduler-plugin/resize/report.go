@@ -7,10 +7,30 @@ import (
 	"strings"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scorer/memory"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
+
+// Sized is the outcome of one period's sizing.
+type Sized struct {
+	Status *v1alpha1.MemoryStatus
+	// Problem is what keeps the pods from the memory that they need, or nil.
+	Problem *managed.Problem
+
+	// Foresail and Actual are added to the rolling comparison, in a period with NewStep.
+	Foresail, Actual Spent
+	// PeakRequest is the most that resizing is expected to ask for one pod, in bytes.
+	PeakRequest float64
+	// HoldReplicas keeps the count from falling in this period, as when fewer pods would not have the memory.
+	HoldReplicas bool
+}
+
+// Spent is what one way of sizing memory came to in a step.
+type Spent struct {
+	Request float64 // bytes, for one pod
+	Kills   int
+}
 
 // causes completes "The size is set by".
 var causes = map[sizing.Reason]string{
@@ -31,7 +51,7 @@ var causes = map[sizing.Reason]string{
 	v1alpha1.ReasonQuota:                  "the namespace's quota",
 }
 
-func (p *period) note(trouble *problem) {
+func (p *period) note(trouble *managed.Problem) {
 	if trouble != nil {
 		p.problems = append(p.problems, trouble)
 	}
@@ -101,11 +121,11 @@ func (p *period) describe(one pod, c container, fit sizing.Fitted) v1alpha1.Cont
 	}
 }
 
-func shortOf(one pod, c container, want sizing.Want, fit sizing.Fitted) *problem {
+func shortOf(one pod, c container, want sizing.Want, fit sizing.Fitted) *managed.Problem {
 	if c.current.Limit == 0 {
 		want.Limit = 0
 	}
-	return problemf(string(fit.Reason), "Container %s of pod %s is held to %s by %s; its use calls for %s.",
+	return managed.Problemf(string(fit.Reason), "Container %s of pod %s is held to %s by %s; its use calls for %s.",
 		c.Name, one.Name, text(fit.Size), causes[fit.Reason], text(want.Size))
 }
 
@@ -120,13 +140,11 @@ func describeKill(one pod, c container) string {
 	return fmt.Sprintf("Container %s of pod %s ran out of memory with %s.", c.Name, one.Name, text(c.inForce))
 }
 
-func (p *period) outcome(status *v1alpha1.MemoryStatus) hook.Sized {
+func (p *period) outcome(status *v1alpha1.MemoryStatus) Sized {
 	sized := p.sized
 	sized.Status = status
 	if len(p.problems) > 0 {
-		sized.Reason, sized.Message = p.problems[0].reason, p.problems[0].message
-	} else {
-		sized.Settled, sized.Reason, sized.Message = true, v1alpha1.ReasonSettled, "Nothing keeps the pods from the memory that they need."
+		sized.Problem = p.problems[0]
 	}
 	return sized
 }

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
 
@@ -131,15 +131,6 @@ func (r podRoom) fit(c container, wish sizing.Container) sizing.Fitted {
 	return sizing.Fit(wish, room)
 }
 
-// nodeNamed returns nil for a node that is not known.
-func nodeNamed(ctx context.Context, c client.Reader, name string) *corev1.Node {
-	var node corev1.Node
-	if name == "" || c.Get(ctx, client.ObjectKey{Name: name}, &node, client.UnsafeDisableDeepCopy) != nil {
-		return nil
-	}
-	return &node
-}
-
 // allocatable takes a node that is not known to be large enough.
 func allocatable(node *corev1.Node) float64 {
 	if node == nil {
@@ -151,7 +142,7 @@ func allocatable(node *corev1.Node) float64 {
 // unrequested returns the memory of a node that no pod has requested.
 func unrequested(ctx context.Context, c client.Reader, node *corev1.Node) float64 {
 	free := allocatable(node)
-	pods, _ := hook.PodsOn(ctx, c, node.Name) // without them, the kubelet has the last word
+	pods, _ := kube.PodsOn(ctx, c, node.Name) // without them, the kubelet has the last word
 	for _, pod := range pods {
 		free -= podSize(pod).Request
 	}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scorer/codec"
 	"github.com/foresail-dev/foresail/scorer/memory"
 	"github.com/foresail-dev/foresail/scorer/sizing"
@@ -36,8 +36,8 @@ type followed struct {
 	absent int // steps
 }
 
-// sizer implements hook.Sizer.
-type sizer struct {
+// Sizer sizes one workload's containers.
+type Sizer struct {
 	*Memory
 	followed map[subject]*followed
 	dormant  map[subject]storedSubject // not yet seen since the restart, or the last change of policy
@@ -68,9 +68,9 @@ type storedSubject struct {
 	Policy  []byte
 }
 
-// NewSizer implements hook.Memory. With no usable state, the sizer starts from what the pods have.
-func (m *Memory) NewSizer(state []byte) hook.Sizer {
-	s := &sizer{Memory: m, followed: map[subject]*followed{}, dormant: map[subject]storedSubject{}}
+// NewSizer carries on from what State returned. With no usable state, it starts from what the pods have.
+func (m *Memory) NewSizer(state []byte) *Sizer {
+	s := &Sizer{Memory: m, followed: map[subject]*followed{}, dormant: map[subject]storedSubject{}}
 	if len(state) == 0 {
 		return s
 	}
@@ -86,8 +86,8 @@ func (m *Memory) NewSizer(state []byte) hook.Sizer {
 	return s
 }
 
-// State implements hook.Sizer.
-func (s *sizer) State() ([]byte, error) {
+// State returns what is to outlast a restart.
+func (s *Sizer) State() ([]byte, error) {
 	subjects, err := s.stored()
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (s subject) compare(other subject) int {
 	return cmp.Or(strings.Compare(s.Container, other.Container), strings.Compare(s.Class, other.Class))
 }
 
-func (s *sizer) stored() (map[subject]storedSubject, error) {
+func (s *Sizer) stored() (map[subject]storedSubject, error) {
 	subjects := maps.Clone(s.dormant)
 	for key, f := range s.followed {
 		state, err := f.policy.State()
@@ -114,11 +114,12 @@ func (s *sizer) stored() (map[subject]storedSubject, error) {
 	return subjects, nil
 }
 
-// Size implements hook.Sizer.
-func (s *sizer) Size(ctx context.Context, w *hook.Workload) hook.Sized {
-	p := &period{sizer: s, w: w, spec: w.Scaler.Spec.Memory}
+// Size decides, and resizes if the mode allows. It is called each period, after
+// replicas are decided and before they are written, and waits only for the API server.
+func (s *Sizer) Size(ctx context.Context, w *managed.Workload) Sized {
+	p := &period{Sizer: s, w: w, spec: w.Scaler.Spec.Memory}
 	if err := p.observe(ctx); err != nil {
-		p.note(problemf(v1alpha1.ReasonInvalidSpec, "Memory is not sized: %v.", err))
+		p.note(managed.Problemf(v1alpha1.ReasonInvalidSpec, "Memory is not sized: %v.", err))
 		return p.outcome(&v1alpha1.MemoryStatus{Mode: v1alpha1.ModeRecommend})
 	}
 	status := p.lastStatus()
@@ -126,7 +127,7 @@ func (s *sizer) Size(ctx context.Context, w *hook.Workload) hook.Sized {
 		// Quota is kept for the pods that are about to be added, and for one more to roll out with.
 		around, err := survey(ctx, s.client, p.spec, w.Scaler.Namespace, p.pods[0].Pod, 1+max(0, w.Next-len(w.Pods)))
 		if err != nil {
-			p.note(problemf(v1alpha1.ReasonResizeFailed, "Cannot read the namespace's bounds on memory: %v.", err))
+			p.note(managed.Problemf(v1alpha1.ReasonResizeFailed, "Cannot read the namespace's bounds on memory: %v.", err))
 			return p.outcome(status)
 		}
 		status.Containers = p.recommend(ctx, around)
@@ -138,7 +139,7 @@ func (s *sizer) Size(ctx context.Context, w *hook.Workload) hook.Sized {
 }
 
 // refresh has the policies made anew, from their states, if what they were made from has changed.
-func (s *sizer) refresh(w *hook.Workload) error {
+func (s *Sizer) refresh(w *managed.Workload) error {
 	now := setUp{zone: w.Scaler.Spec.TimeZone, step: w.Step}
 	if choice := w.Scaler.Spec.Memory.Policy; choice != nil {
 		now.policy = *choice
@@ -154,7 +155,7 @@ func (s *sizer) refresh(w *hook.Workload) error {
 	return err
 }
 
-func (s *sizer) follow(w *hook.Workload, key subject, model *memory.Model) (*followed, error) {
+func (s *Sizer) follow(w *managed.Workload, key subject, model *memory.Model) (*followed, error) {
 	if f := s.followed[key]; f != nil {
 		if f.absent = 0; f.model != model {
 			f.model = model
@@ -182,7 +183,7 @@ func (s *sizer) follow(w *hook.Workload, key subject, model *memory.Model) (*fol
 }
 
 // forgetAbsent is called once a step.
-func (s *sizer) forgetAbsent() {
+func (s *Sizer) forgetAbsent() {
 	maps.DeleteFunc(s.followed, func(_ subject, f *followed) bool {
 		f.absent++
 		return f.absent > absentSteps

@@ -19,7 +19,7 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
@@ -30,8 +30,8 @@ const mi = 1 << 20
 type rig struct {
 	*testing.T
 	memory  *Memory
-	sizer   hook.Sizer
-	w       hook.Workload
+	sizer   *Sizer
+	w       managed.Workload
 	asked   []sizing.Size
 	refusal error
 }
@@ -51,7 +51,7 @@ func newRig(t *testing.T, mode v1alpha1.Mode) *rig {
 		Name: "app", Ready: true, Resources: &pod.Spec.Containers[0].Resources,
 		State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(start.Add(-time.Hour))}},
 	}}
-	r := &rig{T: t, w: hook.Workload{
+	r := &rig{T: t, w: managed.Workload{
 		Scaler: &v1alpha1.PredictiveScaler{Spec: v1alpha1.PredictiveScalerSpec{Memory: &v1alpha1.MemorySpec{}}},
 		Key:    workload.Key{Site: workload.DefaultSite, Namespace: "shop", Name: "shop"}, Time: start, Step: time.Minute, NewStep: true,
 		MemoryMode: mode, Pods: []corev1.Pod{pod}, Current: 1, Next: 1, Announce: func(_, _, _, _ string) {},
@@ -67,7 +67,7 @@ func newRig(t *testing.T, mode v1alpha1.Mode) *rig {
 	return r
 }
 
-func (r *rig) step(mebibytes float64) hook.Sized {
+func (r *rig) step(mebibytes float64) Sized {
 	r.w.Time = r.w.Time.Add(r.w.Step)
 	r.w.Reading.Memory = []sources.Usage{{Pod: "shop-0", Container: "app", Value: mebibytes * mi}}
 	sized := r.sizer.Size(r.Context(), &r.w)
@@ -119,7 +119,7 @@ func TestAKillOfLongAgoIsNotAnswered(t *testing.T) {
 func TestDamagedStateKeepsWhatThePodsHave(t *testing.T) {
 	r := newRig(t, v1alpha1.ModeAuto)
 	r.sizer = r.memory.NewSizer([]byte("damaged"))
-	if sized := r.step(100); !sized.Settled || len(r.asked) > 0 {
+	if sized := r.step(100); sized.Problem != nil || len(r.asked) > 0 {
 		t.Errorf("got %+v and resizes %v", sized, r.asked)
 	}
 }
@@ -128,7 +128,7 @@ func TestARefusedResizeIsTriedWithTheLimitAloneAndThenLeftForAWhile(t *testing.T
 	r := newRig(t, v1alpha1.ModeAuto)
 	r.refusal = apierrors.NewForbidden(corev1.Resource("pods"), "shop-0", errors.New("by a policy"))
 	for range retrySteps {
-		if sized := r.step(500); sized.Reason != v1alpha1.ReasonResizeRefused {
+		if sized := r.step(500); sized.Problem == nil || sized.Problem.Reason != v1alpha1.ReasonResizeRefused {
 			t.Fatalf("got %+v", sized)
 		}
 	}
@@ -147,7 +147,7 @@ func TestAScaleInWaitsForTheMemoryThatItNeeds(t *testing.T) {
 	second := *r.w.Pods[0].DeepCopy()
 	second.Name, second.UID = "shop-1", "2"
 	r.w.Pods, r.w.Current, r.w.Next = append(r.w.Pods, second), 2, 2
-	carry := func(load float64) hook.Sized {
+	carry := func(load float64) Sized {
 		r.w.Reading.Values = map[series.Signal]float64{series.Load: load}
 		return r.step(100 + load)
 	}
@@ -165,7 +165,7 @@ func TestAScaleInWaitsForTheMemoryThatItNeeds(t *testing.T) {
 func TestAnUnknownPolicyIsReportedAndStopsTheWebhook(t *testing.T) {
 	r := newRig(t, v1alpha1.ModeAuto)
 	r.w.Scaler.Spec.Memory.Policy = &v1alpha1.Choice{Name: "nonesuch"}
-	if sized := r.step(500); sized.Reason != v1alpha1.ReasonInvalidSpec || sized.Status.Mode.Writes() || len(r.asked) > 0 {
+	if sized := r.step(500); sized.Problem == nil || sized.Problem.Reason != v1alpha1.ReasonInvalidSpec || sized.Status.Mode.Writes() || len(r.asked) > 0 {
 		t.Errorf("got %+v and resizes %v", sized, r.asked)
 	}
 }

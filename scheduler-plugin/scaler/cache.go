@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 )
 
 // ownerIndex finds pods by their workload, as "Kind/name".
@@ -45,10 +45,10 @@ func watch(ctx context.Context, informers cache.Cache) error {
 		}
 	}
 	if err == nil {
-		err = informers.IndexField(ctx, &corev1.Pod{}, ownerIndex, func(pod client.Object) []string { return []string{hook.WorkloadOf(pod)} })
+		err = informers.IndexField(ctx, &corev1.Pod{}, ownerIndex, func(pod client.Object) []string { return []string{kube.WorkloadOf(pod)} })
 	}
 	if err == nil {
-		err = informers.IndexField(ctx, &corev1.Pod{}, hook.NodeField, hook.NodeOf)
+		err = informers.IndexField(ctx, &corev1.Pod{}, kube.NodeField, kube.NodeOf)
 	}
 	if err != nil {
 		return fmt.Errorf("watching the cluster: %w", err)

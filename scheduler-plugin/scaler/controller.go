@@ -19,8 +19,10 @@ import (
 
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/pipelines/record"
+	"github.com/foresail-dev/foresail/scheduler-plugin/guide"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
@@ -37,12 +39,12 @@ const (
 
 // Config is what the loop works with.
 type Config struct {
-	hook.Env
-	Hooks         hook.Set
-	ReleaseMemory hook.ReleaseMemory
-	Recorder      *record.Recorder
-	Period        time.Duration // divides Step
-	MaxModelAge   time.Duration
+	managed.Env
+	Memory      *resize.Memory
+	Guide       *guide.Guide
+	Recorder    *record.Recorder
+	Period      time.Duration // divides Step
+	MaxModelAge time.Duration
 }
 
 // Controller is the loop. Only the leader runs it.

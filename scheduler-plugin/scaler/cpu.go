@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 )
 
 const (
@@ -38,7 +38,7 @@ func addedCPU(pod *corev1.Pod) float64 {
 }
 
 func podCPU(pod *corev1.Pod) (cores float64) {
-	for c := range hook.Containers(&pod.Spec) {
+	for c := range kube.Containers(&pod.Spec) {
 		cores += c.Resources.Requests.Cpu().AsApproximateFloat64()
 	}
 	return cores
@@ -49,8 +49,8 @@ func (t *target) cpuAtStart() (cores, growth float64) {
 	if len(t.pods) == 0 {
 		return 0, 1
 	}
-	newest := slices.MaxFunc(t.pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-	now, added := podCPU(&newest), addedCPU(&newest)
+	newest := t.newest()
+	now, added := podCPU(newest), addedCPU(newest)
 	if added == 0 {
 		return now, 1
 	}
@@ -81,7 +81,7 @@ func (t *turn) resizeCPU(ctx context.Context) {
 		if wanted > 0 {
 			change = wanted - podCPU(pod)
 		}
-		pending := hook.PodCondition(pod, corev1.PodResizePending)
+		pending := kube.PodCondition(pod, corev1.PodResizePending)
 		if pending.Status == corev1.ConditionTrue && addedCPU(pod) > 0 {
 			// Those cores were never had, so going back takes nothing away.
 			failure, change = fmt.Errorf("pod %s: its node has no room (%s)", pod.Name, pending.Reason), -addedCPU(pod)

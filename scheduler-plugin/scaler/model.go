@@ -11,6 +11,7 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/registry"
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/forecast"
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -149,7 +150,7 @@ func (t *turn) forecast(s sample) *forecast.Forecast {
 		message = "The model is being loaded"
 	}
 	if reason != v1alpha1.ReasonModelTrusted {
-		t.report(v1alpha1.ConditionForecasting, problemf(reason, "%s, so Foresail scales on the present load.", message), "", "")
+		t.report(v1alpha1.ConditionForecasting, managed.Problemf(reason, "%s, so Foresail scales on the present load.", message), "", "")
 		return nil
 	}
 	t.report(v1alpha1.ConditionForecasting, nil, reason, message+".")

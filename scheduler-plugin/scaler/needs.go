@@ -10,7 +10,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/rules"
 )
@@ -72,7 +72,7 @@ func (s *nodeSurvey) take(ctx context.Context, c client.Reader) error {
 	s.nodes, s.cluster = map[string]rules.Resources{}, rules.Resources{}
 	// The node without a name holds the pods that wait for one.
 	for _, node := range append(list.Items, corev1.Node{}) {
-		pods, err := hook.PodsOn(ctx, c, node.Name)
+		pods, err := kube.PodsOn(ctx, c, node.Name)
 		if err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (s *nodeSurvey) take(ctx context.Context, c client.Reader) error {
 		r.CPU.Limit, r.Memory.Limit = node.Status.Allocatable.Cpu().AsApproximateFloat64(), node.Status.Allocatable.Memory().AsApproximateFloat64()
 		for _, pod := range pods {
 			// One that fits nowhere must not hold up every other workload.
-			if hook.PodCondition(pod, corev1.PodScheduled).Reason != corev1.PodReasonUnschedulable {
+			if !kube.Unschedulable(pod) {
 				requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
 				r.CPU.Used += requests.Cpu().AsApproximateFloat64()
 				r.Memory.Used += requests.Memory().AsApproximateFloat64()

@@ -27,7 +27,7 @@ func (t *turn) publishForecast(ctx context.Context) {
 	t.outlookSum = sum
 	w := placement.Workload{
 		Namespace: t.key.Namespace, Name: t.key.Name, Selector: t.status.Selector, Replicas: t.shared.Next,
-		CPU: t.outlook(ctx, series.CPU), Speed: t.speed(),
+		CPU: t.outlook(ctx, series.CPU), Speed: t.speed,
 	}
 	if part := t.outlook(ctx, series.Memory); part != nil {
 		w.Memory = []*forecast.Forecaster{part}
@@ -51,14 +51,6 @@ func (t *turn) outlook(ctx context.Context, signal series.Signal) *forecast.Fore
 	}
 	f.CatchUp(t.Recent.Frame)
 	return f.Forecaster
-}
-
-// speed returns that of the nodes which the pods run on, or 0 if it is unknown.
-func (t *turn) speed() float64 {
-	if t.Hooks.Placement == nil {
-		return 0
-	}
-	return t.Hooks.Placement.Speed(&t.shared)
 }
 
 // replicaCPU returns the cores that a replica uses at its capacity, or 0 if that is unknown.

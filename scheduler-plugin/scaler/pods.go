@@ -2,13 +2,12 @@ package scaler
 
 import (
 	"iter"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
@@ -21,7 +20,7 @@ const firstReport = 30 * time.Second
 func (t *target) podNames() (ready, starting []string) {
 	for i := range t.pods {
 		pod := &t.pods[i]
-		switch readiness := hook.PodCondition(pod, corev1.PodReady); {
+		switch readiness := kube.PodCondition(pod, corev1.PodReady); {
 		case readiness.Status == corev1.ConditionTrue:
 			ready = append(ready, pod.Name)
 		case pod.Status.StartTime == nil || readiness.LastTransitionTime.Sub(pod.Status.StartTime.Time) < firstReport:
@@ -37,7 +36,7 @@ func (t *target) scheduling(now time.Time) plan.Scheduling {
 	for i := range t.pods {
 		pod := &t.pods[i]
 		created := pod.CreationTimestamp.Time
-		switch c := hook.PodCondition(pod, corev1.PodScheduled); {
+		switch c := kube.PodCondition(pod, corev1.PodScheduled); {
 		case pod.Spec.NodeName != "":
 			newestPlaced = later(newestPlaced, created)
 		case c.Reason == corev1.PodReasonUnschedulable:
@@ -60,14 +59,24 @@ func later(a, b time.Time) time.Time {
 
 // containers yields what runs in the newest pod, as admission may have added to the template.
 func (t *target) containers() iter.Seq[*corev1.Container] {
-	var spec corev1.PodSpec
 	switch {
 	case len(t.pods) > 0:
-		spec = slices.MaxFunc(t.pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) }).Spec
+		return kube.Containers(&t.newest().Spec)
 	case t.template != nil:
-		spec = t.template.Spec
+		return kube.Containers(&t.template.Spec)
 	}
-	return hook.Containers(&spec)
+	return kube.Containers(new(corev1.PodSpec))
+}
+
+// newest needs at least one pod.
+func (t *target) newest() *corev1.Pod {
+	newest := &t.pods[0]
+	for i := range t.pods {
+		if pod := &t.pods[i]; newest.CreationTimestamp.Before(&pod.CreationTimestamp) {
+			newest = pod
+		}
+	}
+	return newest
 }
 
 func (t *target) cpu(reading sources.Reading) plan.PodCPU {

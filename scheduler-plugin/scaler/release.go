@@ -13,15 +13,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 )
 
 // release leaves a workload safe without Foresail: at its recent peak, and with
 // no less memory than its template has. It takes nothing away.
-func release(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler, allowed modes, memory hook.ReleaseMemory) (done string, err error) {
+func release(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler, allowed modes) (done string, err error) {
 	target, absent := readTarget(ctx, c, ps)
-	if absent != nil && absent.reason == v1alpha1.ReasonTargetUnreadable {
+	if absent != nil && absent.Reason == v1alpha1.ReasonTargetUnreadable {
 		return "", absent
 	}
 	if absent != nil {
@@ -37,8 +38,8 @@ func release(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler
 	if allowed.replicas.Writes() {
 		err = errors.Join(err, releaseCPU(ctx, c, target.pods))
 	}
-	if allowed.memory.Writes() && memory != nil {
-		done, err = done+", memory no lower than the template's", errors.Join(err, memory(ctx, c, target.template, target.pods))
+	if allowed.memory.Writes() {
+		done, err = done+", memory no lower than the template's", errors.Join(err, resize.Release(ctx, c, target.template, target.pods))
 	}
 	return done, err
 }
@@ -66,7 +67,7 @@ func (c *Controller) releaseDeleted(ctx context.Context, present []*v1alpha1.Pre
 		c.deleted.Delete(uid)
 		return true
 	})
-	if len(c.workloads) == len(present) || hook.ClusterPaused(ctx, c.client, c.Namespace) {
+	if len(c.workloads) == len(present) || kube.ClusterPaused(ctx, c.client, c.Namespace) {
 		return
 	}
 	kept := make(map[types.UID]bool, len(present))
@@ -103,7 +104,7 @@ func (c *Controller) releaseTracked(ctx context.Context, t *tracked) error {
 	if outdated || !allowed.replicas.Writes() && !allowed.memory.Writes() {
 		return nil
 	}
-	done, err := release(ctx, c.client, ps, allowed, c.ReleaseMemory)
+	done, err := release(ctx, c.client, ps, allowed)
 	if err == nil {
 		t.logger(c.Log).Info("released the workload: " + done)
 	}
@@ -112,7 +113,7 @@ func (c *Controller) releaseTracked(ctx context.Context, t *tracked) error {
 
 // Release pauses the PredictiveScalers of a namespace, or of all if it is empty,
 // and releases their workloads. It needs no running scaler, and may be repeated.
-func Release(ctx context.Context, c client.Client, namespace string, names []string, memory hook.ReleaseMemory, out io.Writer) error {
+func Release(ctx context.Context, c client.Client, namespace string, names []string, out io.Writer) error {
 	var list v1alpha1.PredictiveScalerList
 	var others rivals
 	if err := c.List(ctx, &list, client.InNamespace(namespace)); err != nil {
@@ -136,7 +137,7 @@ func Release(ctx context.Context, c client.Client, namespace string, names []str
 		if len(names) > 0 && !slices.Contains(names, ps.Name) {
 			continue
 		}
-		done, err := pauseAndRelease(ctx, c, ps, others.besideAutoscalers(ps), memory)
+		done, err := pauseAndRelease(ctx, c, ps, others.besideAutoscalers(ps))
 		if err != nil {
 			done, failed = "failed: "+err.Error(), failed+1
 		}
@@ -148,7 +149,7 @@ func Release(ctx context.Context, c client.Client, namespace string, names []str
 	return nil
 }
 
-func pauseAndRelease(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler, allowed modes, memory hook.ReleaseMemory) (string, error) {
+func pauseAndRelease(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler, allowed modes) (string, error) {
 	if !asksToWrite(ps) {
 		return "only recommends, so there is nothing to release", nil
 	}
@@ -156,7 +157,7 @@ func pauseAndRelease(ctx context.Context, c client.Client, ps *v1alpha1.Predicti
 	if err := c.Patch(ctx, ps, client.RawPatch(types.MergePatchType, pause)); err != nil {
 		return "", err
 	}
-	done, err := release(ctx, uncached{c}, ps, allowed, memory)
+	done, err := release(ctx, uncached{c}, ps, allowed)
 	return "paused, " + done, err
 }
 

@@ -12,7 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -39,7 +40,7 @@ func (t *turn) decideReplicas(ctx context.Context) {
 	t.noticeWriters(ctx)
 	if t.writesCount() && t.target.replicas == 0 && !t.asleep() {
 		t.modes.replicas, t.modes.limited = v1alpha1.ModeRecommend,
-			problemf(v1alpha1.ReasonTargetAtZero, "Someone else set the workload to zero replicas, so it is left alone until they scale it up.")
+			managed.Problemf(v1alpha1.ReasonTargetAtZero, "Someone else set the workload to zero replicas, so it is left alone until they scale it up.")
 	}
 	if t.invalid != nil && t.modes.replicas == v1alpha1.ModeAuto {
 		t.modes.replicas = v1alpha1.ModeUpOnly
@@ -94,8 +95,8 @@ func (t *turn) limits(cpu plan.PodCPU) replicas.Limits {
 		// A stated capacity is for a pod as it starts, on a node of speed 1; a learned one has the nodes' speed in it.
 		_, growth := t.target.cpuAtStart()
 		limits.Capacity = *spec.ReplicaCapacity * growth
-		if speed := t.speed(); speed > 0 && spec.Load != nil {
-			limits.Capacity *= min(speed, 1)
+		if t.speed > 0 && spec.Load != nil {
+			limits.Capacity *= min(t.speed, 1)
 		}
 	case spec.Load == nil:
 		limits.Capacity = cpu.Usable()
@@ -120,10 +121,10 @@ func (t *turn) applyReplicas(ctx context.Context) {
 		Startup:    metav1.Duration{Duration: t.observed.Startup.Round(time.Second)},
 		RecentPeak: int32(t.Ledger.Peak()), Asleep: before.Asleep && current == 0, LastScaleTime: before.LastScaleTime,
 	}
-	var failed *problem
+	var failed *managed.Problem
 	if t.writesCount() && v.Replicas != current && t.stillAllowed(ctx) {
 		if err := t.scale(ctx); err != nil && !errors.Is(err, errMoved) {
-			failed = problemf(v1alpha1.ReasonScaleFailed, "Cannot set %d replicas: %v.", v.Replicas, err)
+			failed = managed.Problemf(v1alpha1.ReasonScaleFailed, "Cannot set %d replicas: %v.", v.Replicas, err)
 		}
 	}
 	t.report(v1alpha1.ConditionReplicasSettled, t.unsettled(failed), v1alpha1.ReasonSettled, "Nothing keeps the count from what the load needs.")
@@ -133,7 +134,7 @@ func (t *turn) applyReplicas(ctx context.Context) {
 func (t *turn) stillAllowed(ctx context.Context) bool {
 	var now v1alpha1.PredictiveScaler
 	return t.client.Get(ctx, client.ObjectKeyFromObject(t.ps), &now, client.UnsafeDisableDeepCopy) == nil &&
-		now.UID == t.ps.UID && now.Generation == t.ps.Generation && !now.Paused() && !hook.ClusterPaused(ctx, t.client, t.Namespace)
+		now.UID == t.ps.UID && now.Generation == t.ps.Generation && !now.Paused() && !kube.ClusterPaused(ctx, t.client, t.Namespace)
 }
 
 func (t *turn) scale(ctx context.Context) error {
@@ -148,10 +149,8 @@ func (t *turn) scale(ctx context.Context) error {
 	reason := "ScaledUp"
 	if to < from {
 		reason = "ScaledDown"
-		if placement := t.Hooks.Placement; placement != nil && to > 0 {
-			if err := placement.BeforeScaleIn(ctx, &t.shared); err != nil {
-				t.log.Warn("cannot choose the pods to remove", "error", err)
-			}
+		if err := t.Guide.BeforeScaleIn(ctx, &t.shared); err != nil {
+			t.log.Warn("cannot choose the pods to remove", "error", err)
 		}
 	}
 	if err := writeScale(ctx, t.client, t.ps, from, to); err != nil {
@@ -166,15 +165,15 @@ func (t *turn) scale(ctx context.Context) error {
 	return nil
 }
 
-func (t *turn) unsettled(failed *problem) *problem {
+func (t *turn) unsettled(failed *managed.Problem) *managed.Problem {
 	_, full := t.observed.Pods.Room(t.target.replicas, t.Step)
 	switch v := t.verdict; {
 	case failed != nil:
 		return failed
 	case v.Reason == plan.ReasonSiteFull, v.Reason == replicas.ReasonAtMaximum, v.Reason == plan.ReasonSaturated:
-		return &problem{string(v.Reason), v.Message}
+		return &managed.Problem{Reason: string(v.Reason), Message: v.Message}
 	case full:
-		return problemf(v1alpha1.ReasonSiteFull, "The site has no room for some of the pods, so Foresail asks for no more.")
+		return managed.Problemf(v1alpha1.ReasonSiteFull, "The site has no room for some of the pods, so Foresail asks for no more.")
 	}
 	return t.writers.problem()
 }

@@ -13,7 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 var vpaList = schema.GroupVersionKind{Group: "autoscaling.k8s.io", Version: "v1", Kind: "VerticalPodAutoscalerList"}
@@ -112,7 +113,7 @@ func historyName(ps *v1alpha1.PredictiveScaler) client.ObjectKey {
 type modes struct {
 	replicas, memory v1alpha1.Mode
 	paused           bool
-	limited          *problem // why that is less than Auto or UpOnly; nil if it is not
+	limited          *managed.Problem // why that is less than Auto or UpOnly; nil if it is not
 }
 
 // modes returns what is left of the spec's modes once pauses and rivals have had their say.
@@ -120,13 +121,13 @@ func (r *rivals) modes(ps *v1alpha1.PredictiveScaler, clusterPaused bool) modes 
 	none := modes{replicas: v1alpha1.ModeRecommend, memory: v1alpha1.ModeRecommend}
 	switch owner := r.owners[targetKeyOf(ps)]; {
 	case clusterPaused:
-		none.paused, none.limited = true, problemf(v1alpha1.ReasonClusterPaused, "The ConfigMap %s pauses Foresail in the whole cluster.", hook.SwitchName)
+		none.paused, none.limited = true, managed.Problemf(v1alpha1.ReasonClusterPaused, "The ConfigMap %s pauses Foresail in the whole cluster.", kube.SwitchName)
 	case ps.Paused():
-		none.paused, none.limited = true, problemf(v1alpha1.ReasonPaused, "The annotation %s stops every change.", v1alpha1.PausedAnnotation)
+		none.paused, none.limited = true, managed.Problemf(v1alpha1.ReasonPaused, "The annotation %s stops every change.", v1alpha1.PausedAnnotation)
 	case !asksToWrite(ps):
-		none.limited = problemf(v1alpha1.ReasonRecommendOnly, "Foresail only recommends; set spec.mode to UpOnly or Auto to let it act.")
+		none.limited = managed.Problemf(v1alpha1.ReasonRecommendOnly, "Foresail only recommends; set spec.mode to UpOnly or Auto to let it act.")
 	case owner != nil && owner.UID != ps.UID:
-		none.limited = problemf(v1alpha1.ReasonDuplicateScaler, "PredictiveScaler %s has the same target, so this one only recommends.", owner.Name)
+		none.limited = managed.Problemf(v1alpha1.ReasonDuplicateScaler, "PredictiveScaler %s has the same target, so this one only recommends.", owner.Name)
 	default:
 		return r.besideAutoscalers(ps)
 	}
@@ -139,14 +140,14 @@ func (r *rivals) besideAutoscalers(ps *v1alpha1.PredictiveScaler) modes {
 	switch {
 	case !m.memory.Writes():
 	case vpa != "":
-		m.memory, m.limited = v1alpha1.ModeRecommend, problemf(v1alpha1.ReasonOwnedByVPA,
+		m.memory, m.limited = v1alpha1.ModeRecommend, managed.Problemf(v1alpha1.ReasonOwnedByVPA,
 			"VerticalPodAutoscaler %s sets this workload's memory, so Foresail only recommends it until that is deleted or Off.", vpa)
 	case hpa != nil && slices.ContainsFunc(hpa.Spec.Metrics, followsMemoryRequests):
-		m.memory, m.limited = v1alpha1.ModeRecommend, problemf(v1alpha1.ReasonOwnedByHPA,
+		m.memory, m.limited = v1alpha1.ModeRecommend, managed.Problemf(v1alpha1.ReasonOwnedByHPA,
 			"HorizontalPodAutoscaler %s scales on memory utilisation, which a resize would move, so Foresail only recommends memory.", hpa.Name)
 	}
 	if hpa != nil && m.replicas.Writes() && ps.Spec.Replicas.Driver != v1alpha1.DriverKEDA {
-		m.replicas, m.limited = v1alpha1.ModeRecommend, problemf(v1alpha1.ReasonOwnedByHPA,
+		m.replicas, m.limited = v1alpha1.ModeRecommend, managed.Problemf(v1alpha1.ReasonOwnedByHPA,
 			"HorizontalPodAutoscaler %s sets this workload's replicas, so Foresail only recommends them until that is deleted.", hpa.Name)
 	}
 	return m

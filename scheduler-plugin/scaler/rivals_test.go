@@ -27,7 +27,7 @@ func wantModes(t *testing.T, r *rivals, ps *v1alpha1.PredictiveScaler, display, 
 	t.Helper()
 	m, got := r.modes(ps, false), ""
 	if m.limited != nil {
-		got = m.limited.reason
+		got = m.limited.Reason
 	}
 	if m.display(&ps.Spec) != display || got != reason {
 		t.Errorf("%s: got %s for %q, want %s for %q", ps.Name, m.display(&ps.Spec), got, display, reason)

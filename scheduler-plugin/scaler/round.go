@@ -11,7 +11,7 @@ import (
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 const (
@@ -137,14 +137,11 @@ func (c *Controller) measure(ctx context.Context, now moment, turns []*turn) {
 
 func (c *Controller) guidePlacement(ctx context.Context, now moment, turns []*turn) {
 	inParallel(turns, func(t *turn) { t.publishForecast(ctx) })
-	if c.Hooks.Placement == nil {
-		return
-	}
-	workloads := make([]*hook.Workload, len(turns))
+	workloads := make([]*managed.Workload, len(turns))
 	for i, t := range turns {
 		workloads[i] = &t.shared
 	}
-	c.Hooks.Placement.Observe(ctx, now.at, workloads)
+	c.Guide.Observe(now.at, workloads)
 }
 
 func inParallel[T any](items []T, do func(T)) {

@@ -6,10 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 	"github.com/foresail-dev/foresail/scorer/placement"
 )
 
@@ -38,9 +37,8 @@ func (t *turn) timeStarts(ctx context.Context) {
 		pod := &t.target.pods[i]
 		start, ok := startOf(pod, t.since)
 		if ready := start.Bound.Add(start.Took); ok && !ready.Before(seen) {
-			var node corev1.Node
-			if t.client.Get(ctx, client.ObjectKey{Name: pod.Spec.NodeName}, &node, client.UnsafeDisableDeepCopy) == nil {
-				t.Startups.Observe(nodes.Class(&node), start)
+			if node := kube.NodeNamed(ctx, t.client, pod.Spec.NodeName); node != nil {
+				t.Startups.Observe(nodes.Class(node), start)
 				t.startsSeen = later(t.startsSeen, ready)
 			}
 		}
@@ -48,8 +46,8 @@ func (t *turn) timeStarts(ctx context.Context) {
 }
 
 func startOf(pod *corev1.Pod, watchedSince time.Time) (start placement.Start, ok bool) {
-	ready := hook.PodCondition(pod, corev1.PodReady)
-	bound := later(pod.CreationTimestamp.Time, hook.PodCondition(pod, corev1.PodScheduled).LastTransitionTime.Time)
+	ready := kube.PodCondition(pod, corev1.PodReady)
+	bound := later(pod.CreationTimestamp.Time, kube.PodCondition(pod, corev1.PodScheduled).LastTransitionTime.Time)
 	start = placement.Start{Pod: string(pod.UID), Bound: bound, Took: ready.LastTransitionTime.Sub(bound)}
 	longest := longestStart
 	if bound.Before(watchedSince) {

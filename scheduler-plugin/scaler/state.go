@@ -44,7 +44,7 @@ func (t *tracked) lastKnown() *v1alpha1.PredictiveScaler {
 func (t *tracked) encode() ([]byte, error) {
 	s := state{Saved: time.Now(), Learned: t.learned}
 	var err error
-	if s.Scaler, err = json.Marshal(t.lastKnown()); err == nil && t.sizer != nil {
+	if s.Scaler, err = json.Marshal(t.lastKnown()); err == nil {
 		s.Sizer, err = t.sizer.State()
 	}
 	if err != nil {

@@ -8,11 +8,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
 func newIdleController(dir string) *Controller {
 	c := &Controller{workloads: map[types.UID]*tracked{}}
+	c.Memory = new(resize.Memory)
 	c.Site, c.Log = "default", slog.New(slog.DiscardHandler)
 	c.states = newShelf(dir, c.Log)
 	return c

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 const (
@@ -27,10 +28,10 @@ const (
 var unalarming = []string{v1alpha1.ReasonRecommendOnly, v1alpha1.ReasonPaused, v1alpha1.ReasonClusterPaused, v1alpha1.ReasonAwaitingModel}
 
 // report sets a condition: False with the problem if there is one, else True with reason and message.
-func (t *turn) report(kind string, p *problem, reason, message string) {
+func (t *turn) report(kind string, p *managed.Problem, reason, message string) {
 	status := metav1.ConditionTrue
 	if p != nil {
-		status, reason, message = metav1.ConditionFalse, p.reason, p.message
+		status, reason, message = metav1.ConditionFalse, p.Reason, p.Message
 	}
 	meta.SetStatusCondition(&t.status.Conditions, metav1.Condition{
 		Type: kind, Status: status, Reason: reason, Message: fmt.Sprintf("%.*s", maxMessage, message), ObservedGeneration: t.ps.Generation,

@@ -2,7 +2,6 @@ package scaler
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -17,6 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 // target is a workload as it stands. Its template and pods are shared with the cache.
@@ -30,21 +31,12 @@ type target struct {
 	refused    bool // its pods cannot be created
 }
 
-// problem is a reason for a condition to be False.
-type problem struct{ reason, message string }
-
-func (p *problem) Error() string { return p.message }
-
-func problemf(reason, format string, args ...any) *problem {
-	return &problem{reason, fmt.Sprintf(format, args...)}
-}
-
 func kindOf(ref v1alpha1.TargetRef) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
 }
 
 // readTarget looks in the PredictiveScaler's own namespace, and nowhere else.
-func readTarget(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler) (*target, *problem) {
+func readTarget(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler) (*target, *managed.Problem) {
 	ref := ps.Spec.TargetRef
 	key := client.ObjectKey{Namespace: ps.Namespace, Name: ref.Name}
 	var t *target
@@ -65,16 +57,16 @@ func readTarget(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveSca
 	return t, targetProblem(ref, err)
 }
 
-func targetProblem(ref v1alpha1.TargetRef, err error) *problem {
+func targetProblem(ref v1alpha1.TargetRef, err error) *managed.Problem {
 	switch {
 	case err == nil:
 		return nil
 	case meta.IsNoMatchError(err):
-		return problemf(v1alpha1.ReasonTargetNotFound, "This cluster has no kind %s in %s.", ref.Kind, ref.APIVersion)
+		return managed.Problemf(v1alpha1.ReasonTargetNotFound, "This cluster has no kind %s in %s.", ref.Kind, ref.APIVersion)
 	case apierrors.IsNotFound(err):
-		return problemf(v1alpha1.ReasonTargetNotFound, "There is no %s %s in this namespace that can be scaled.", ref.Kind, ref.Name)
+		return managed.Problemf(v1alpha1.ReasonTargetNotFound, "There is no %s %s in this namespace that can be scaled.", ref.Kind, ref.Name)
 	}
-	return problemf(v1alpha1.ReasonTargetUnreadable, "Cannot read %s %s: %v.", ref.Kind, ref.Name, err)
+	return managed.Problemf(v1alpha1.ReasonTargetUnreadable, "Cannot read %s %s: %v.", ref.Kind, ref.Name, err)
 }
 
 func readDeployment(ctx context.Context, c client.Reader, key client.ObjectKey) (*target, error) {
@@ -109,14 +101,14 @@ func readDaemonSet(ctx context.Context, c client.Reader, key client.ObjectKey) (
 	return t, t.setSelector(d.Spec.Selector)
 }
 
-func readScalable(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler) (*target, *problem) {
+func readScalable(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveScaler) (*target, *managed.Problem) {
 	ref := ps.Spec.TargetRef
 	namespaced, err := c.IsObjectNamespaced(targetObject(ps))
 	if err != nil {
 		return nil, targetProblem(ref, err)
 	}
 	if !namespaced {
-		return nil, problemf(v1alpha1.ReasonTargetNotScalable, "A %s belongs to no namespace, so no PredictiveScaler may scale it.", ref.Kind)
+		return nil, managed.Problemf(v1alpha1.ReasonTargetNotScalable, "A %s belongs to no namespace, so no PredictiveScaler may scale it.", ref.Kind)
 	}
 	scale, err := readScale(ctx, c, ps)
 	if err != nil {
@@ -124,7 +116,7 @@ func readScalable(ctx context.Context, c client.Client, ps *v1alpha1.PredictiveS
 	}
 	t := &target{uid: scale.GetUID(), replicas: scale.replicas()}
 	if t.selector, err = labels.Parse(scale.selector()); err != nil || t.selector.Empty() {
-		return nil, problemf(v1alpha1.ReasonTargetNotScalable, "The scale of %s %s gives no selector for its pods.", ref.Kind, ref.Name)
+		return nil, managed.Problemf(v1alpha1.ReasonTargetNotScalable, "The scale of %s %s gives no selector for its pods.", ref.Kind, ref.Name)
 	}
 	return t, targetProblem(ref, t.listPods(ctx, c, client.InNamespace(ps.Namespace)))
 }
@@ -137,8 +129,6 @@ func (t *target) setSelector(selector *metav1.LabelSelector) (err error) {
 func (t *target) listPods(ctx context.Context, c client.Reader, options ...client.ListOption) error {
 	var list corev1.PodList
 	err := c.List(ctx, &list, append(options, client.MatchingLabelsSelector{Selector: t.selector}, client.UnsafeDisableDeepCopy)...)
-	t.pods = slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
-		return pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	})
+	t.pods = slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return kube.Ending(&pod) })
 	return err
 }

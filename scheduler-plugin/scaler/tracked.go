@@ -12,7 +12,8 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/registry"
 	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
+	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/placement"
 	"github.com/foresail-dev/foresail/scorer/replicas"
@@ -33,7 +34,7 @@ type tracked struct {
 	published v1alpha1.PredictiveScalerStatus
 	key       workload.Key
 	targetUID types.UID
-	sizer     hook.Sizer
+	sizer     *resize.Sizer
 
 	// steps counts from a random number, so that workloads take turns at what is not done every step.
 	steps int
@@ -47,7 +48,7 @@ type tracked struct {
 	policySum  string // of the learned policy that planner has
 	planner    *plan.Planner
 	calendar   plan.Calendar
-	invalid    *problem
+	invalid    *managed.Problem
 
 	model      model
 	plateau    plan.PlateauWatch
@@ -61,14 +62,11 @@ type tracked struct {
 
 func (c *Controller) track(ps *v1alpha1.PredictiveScaler, known learned, sizerState []byte) *tracked {
 	t := &tracked{
-		learned: known, ps: ps, published: *ps.Status.DeepCopy(), steps: rand.N(refreshSteps),
+		learned: known, ps: ps, published: *ps.Status.DeepCopy(), steps: rand.N(refreshSteps), sizer: c.Memory.NewSizer(sizerState),
 		key: workload.Key{Site: c.Site, Namespace: ps.Namespace, Name: ps.Spec.TargetRef.Name},
 	}
 	if t.Startups == nil {
 		t.Startups = placement.Startups{}
-	}
-	if c.Hooks.Memory != nil {
-		t.sizer = c.Hooks.Memory.NewSizer(sizerState)
 	}
 	c.workloads[ps.UID] = t
 	return t
@@ -121,7 +119,7 @@ func (t *turn) configure(ctx context.Context) {
 	}
 	t.generation, t.policySum, t.invalid = t.ps.Generation, live.SHA256, nil
 	if err := cmp.Or(zoneErr, calendarErr, policyErr); err != nil {
-		t.invalid = problemf(v1alpha1.ReasonInvalidSpec, "No replica is removed until the spec is mended: %v.", err)
+		t.invalid = managed.Problemf(v1alpha1.ReasonInvalidSpec, "No replica is removed until the spec is mended: %v.", err)
 	}
 }
 

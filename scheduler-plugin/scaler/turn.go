@@ -10,7 +10,9 @@ import (
 
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
+	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -30,16 +32,17 @@ type turn struct {
 	log *slog.Logger
 
 	target   *target // nil if it is absent
-	absent   *problem
+	absent   *managed.Problem
 	measured sources.Workload
 	reading  sources.Reading
 	nodes    *replicas.Nodes
+	speed    float64  // of the nodes that its pods run on, or 0 if that is unknown
 	late     []sample // of the steps that were missed
 
 	modes  modes
 	status v1alpha1.PredictiveScalerStatus
-	shared hook.Workload
-	sized  hook.Sized
+	shared managed.Workload
+	sized  resize.Sized
 	// observed and verdict are set only if replicas are managed.
 	observed plan.Observation
 	verdict  plan.Verdict
@@ -81,7 +84,7 @@ func (t *turn) look(ctx context.Context) {
 // take decides, acts and reports.
 func (t *turn) take(ctx context.Context) {
 	t.status = *t.published.DeepCopy()
-	t.modes = t.rivals.modes(t.ps, hook.ClusterPaused(ctx, t.client, t.Namespace))
+	t.modes = t.rivals.modes(t.ps, kube.ClusterPaused(ctx, t.client, t.Namespace))
 	if t.target == nil {
 		t.report(v1alpha1.ConditionReady, t.absent, "", "")
 	} else {
@@ -99,7 +102,7 @@ func (t *turn) decide(ctx context.Context) {
 	t.configure(ctx)
 	t.status.Selector = t.target.selector.String()
 	scales := t.ps.Spec.Replicas != nil
-	t.share() // for the speed of its nodes
+	t.speed = t.Guide.Speed(ctx, t.target.pods)
 	if scales {
 		t.decideReplicas(ctx)
 	} else {
@@ -132,12 +135,11 @@ func (t *turn) onlyRecord() {
 	meta.RemoveStatusCondition(&t.status.Conditions, v1alpha1.ConditionReplicasSettled)
 }
 
-// share shows the hooks what is known so far.
+// share shows memory and placement what has been decided.
 func (t *turn) share() {
-	t.shared = hook.Workload{
+	t.shared = managed.Workload{
 		Scaler: t.ps, Key: t.key, Time: t.at, Step: t.Step, NewStep: t.newStep, ClockJumped: t.clockJumped, Reading: t.reading,
-		ReplicasMode: t.modes.replicas, MemoryMode: t.modes.memory,
-		Selector: t.target.selector, Template: t.target.template, Pods: t.target.pods, RollingOut: t.target.rollingOut,
+		MemoryMode: t.modes.memory, Template: t.target.template, Pods: t.target.pods, RollingOut: t.target.rollingOut,
 		Current: t.target.replicas, Next: t.target.replicas, Forecast: t.observed.Forecast, Announce: t.announce,
 	}
 	if t.modes.replicas.Writes() && t.verdict.Reason != "" {
@@ -146,18 +148,14 @@ func (t *turn) share() {
 }
 
 func (t *turn) sizeMemory(ctx context.Context) {
-	if t.ps.Spec.Memory == nil || t.sizer == nil {
+	if t.ps.Spec.Memory == nil {
 		t.status.Memory = nil
 		meta.RemoveStatusCondition(&t.status.Conditions, v1alpha1.ConditionMemorySettled)
 		return
 	}
 	t.sized = t.sizer.Size(ctx, &t.shared)
 	t.status.Memory = t.sized.Status
-	var unsettled *problem
-	if !t.sized.Settled {
-		unsettled = &problem{t.sized.Reason, t.sized.Message}
-	}
-	t.report(v1alpha1.ConditionMemorySettled, unsettled, t.sized.Reason, t.sized.Message)
+	t.report(v1alpha1.ConditionMemorySettled, t.sized.Problem, v1alpha1.ReasonSettled, "Nothing keeps the pods from the memory that they need.")
 }
 
 // account adds the step to the rolling comparison.
@@ -172,7 +170,7 @@ func (t *turn) account() {
 	t.Ledger.Add(t.at, t.Step, t.reading.Value(series.Load), t.observed.Capacity, foresail, actual)
 }
 
-func (t *turn) unreadiness() *problem {
+func (t *turn) unreadiness() *managed.Problem {
 	needed, scales := series.Memory, t.ps.Spec.Replicas != nil
 	if scales {
 		needed = series.Load
@@ -181,18 +179,18 @@ func (t *turn) unreadiness() *problem {
 	case t.invalid != nil:
 		return t.invalid
 	case t.clockJumped:
-		return problemf(v1alpha1.ReasonClockJumped, "This node's clock has jumped, so Foresail holds for a few steps.")
+		return managed.Problemf(v1alpha1.ReasonClockJumped, "This node's clock has jumped, so Foresail holds for a few steps.")
 	case !series.Present(t.reading.Value(needed)):
 		why := "the source has no sample of it"
 		// Every source has CPU and memory, so there it is some other signal that it lacks.
 		if err := t.reading.Err; err != nil && (t.ps.Spec.Load != nil || !errors.Is(err, sources.ErrUnsupported)) {
 			why = err.Error()
 		}
-		return problemf(v1alpha1.ReasonNoMetrics, "The %s is unknown: %s.", needed, why)
+		return managed.Problemf(v1alpha1.ReasonNoMetrics, "The %s is unknown: %s.", needed, why)
 	case !scales || t.observed.Capacity > 0:
 		return nil
 	case t.target.cpu(t.reading).Usable() == 0:
-		return problemf(v1alpha1.ReasonNoCapacity, "Give the containers CPU requests, or set spec.replicaCapacity.")
+		return managed.Problemf(v1alpha1.ReasonNoCapacity, "Give the containers CPU requests, or set spec.replicaCapacity.")
 	}
-	return problemf(v1alpha1.ReasonNoCapacity, "The capacity of a replica is learned from a few steps with load and CPU; spec.replicaCapacity gives it at once.")
+	return managed.Problemf(v1alpha1.ReasonNoCapacity, "The capacity of a replica is learned from a few steps with load and CPU; spec.replicaCapacity gives it at once.")
 }

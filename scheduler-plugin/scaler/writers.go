@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 )
 
 // rememberedSteps is how long a change by another writer is reported, and counts towards the next.
@@ -48,10 +49,10 @@ func (t *turn) noticeWriters(ctx context.Context) {
 	w.watching, w.expected = true, t.target.replicas
 }
 
-func (w *writers) problem() *problem {
+func (w *writers) problem() *managed.Problem {
 	if w.stepsLeft == 0 {
 		return nil
 	}
-	return problemf(v1alpha1.ReasonOtherWriter,
+	return managed.Problemf(v1alpha1.ReasonOtherWriter,
 		"%s set the count to %d; if it syncs a manifest, remove spec.replicas from that or have it ignore the field.", w.name, w.count)
 }

@@ -18,16 +18,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/guide"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
+	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
 	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
 )
 
 // Path is where the API server sends new pods.
 const Path = "/pods"
 
 // Serve has every replica of the scaler serve the webhook at address, and keep
-// the named MutatingWebhookConfiguration trusting it. parts is read at each request.
-func Serve(env hook.Env, parts *hook.Set, address, configuration string) error {
+// the named MutatingWebhookConfiguration trusting it.
+func Serve(env managed.Env, guide *guide.Guide, address, configuration string) error {
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {
 		return fmt.Errorf("the webhook's %w", err)
@@ -43,7 +45,7 @@ func Serve(env hook.Env, parts *hook.Set, address, configuration string) error {
 	server := webhook.NewServer(webhook.Options{
 		Host: host, Port: int(port), TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate = keeper.certificate }},
 	})
-	server.Register(Path, &admission.Webhook{Handler: &handler{env.Manager.GetClient(), parts, env.Namespace, env.Log}})
+	server.Register(Path, &admission.Webhook{Handler: &handler{env.Manager.GetClient(), guide, env.Namespace, env.Log}})
 	if err := env.Manager.Add(keeper); err != nil {
 		return err
 	}
@@ -52,7 +54,7 @@ func Serve(env hook.Env, parts *hook.Set, address, configuration string) error {
 
 type handler struct {
 	client    client.Reader
-	parts     *hook.Set
+	guide     *guide.Guide
 	namespace string // Foresail's own
 	log       *slog.Logger
 }
@@ -80,7 +82,7 @@ func (h *handler) admit(ctx context.Context, request admission.Request) (admissi
 		return admission.Response{}, err
 	}
 	ps, err := h.scalerOf(ctx, request.Namespace, &pod)
-	if ps == nil || ps.Paused() || hook.ClusterPaused(ctx, h.client, h.namespace) {
+	if ps == nil || ps.Paused() || kube.ClusterPaused(ctx, h.client, h.namespace) {
 		return admission.Allowed(""), err
 	}
 	// Both sides of the patch pass through this build's types, so that fields of a newer Kubernetes are left alone.
@@ -91,9 +93,7 @@ func (h *handler) admit(ctx context.Context, request admission.Request) (admissi
 	if err := resize.NewPod(ctx, h.client, ps, &pod); err != nil {
 		return admission.Response{}, err
 	}
-	if h.parts.Placement != nil {
-		h.parts.Placement.Route(ctx, ps, &pod)
-	}
+	h.guide.Route(ctx, ps, &pod)
 	after, err := json.Marshal(pod)
 	return admission.PatchResponseFromRaw(before, after), err
 }
@@ -105,7 +105,7 @@ func (h *handler) scalerOf(ctx context.Context, namespace string, pod *corev1.Po
 		return nil, err
 	}
 	var found *v1alpha1.PredictiveScaler
-	owner := hook.WorkloadOf(pod)
+	owner := kube.WorkloadOf(pod)
 	for i := range list.Items {
 		ps := &list.Items[i]
 		if ps.DeletionTimestamp == nil && owns(ps, owner, pod) && (found == nil || ps.Status.Memory != nil && ps.Status.Memory.Mode.Writes()) {

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/webhook"
 	"github.com/foresail-dev/foresail/test/harness"
 	"github.com/foresail-dev/foresail/test/harness/scaler"
@@ -39,7 +39,7 @@ func TestScalerMemoryWebhook(t *testing.T) {
 		},
 		"the cluster-wide switch": func(on bool) {
 			site.Apply(t, scaler.Namespace, fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {%s: "%t"}}`,
-				hook.SwitchName, hook.SwitchKey, on))
+				kube.SwitchName, kube.SwitchKey, on))
 		},
 	} {
 		pause(true)

@@ -17,7 +17,7 @@ import (
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scheduler-plugin/keda/externalscaler"
-	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/hook"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/test/harness"
 	"github.com/foresail-dev/foresail/test/harness/scaler"
@@ -31,7 +31,7 @@ func (s *shop) startScaler(options scaler.Options) *scaler.Scaler {
 func TestScalerClusterPause(t *testing.T) {
 	s := newSpareShop(t).deploy(1).load(25)
 	setSwitch := func(value string) {
-		s.cluster.Apply(t, scaler.Namespace, fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {%s: %q}", hook.SwitchName, hook.SwitchKey, value))
+		s.cluster.Apply(t, scaler.Namespace, fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {%s: %q}", kube.SwitchName, kube.SwitchKey, value))
 	}
 	setSwitch("true")
 	s.spec(auto).startScaler(scaler.Options{})
