@@ -64,6 +64,7 @@ webhook:
 keda:
   enabled: false
   certSecret: "" # keys: tls.crt, tls.key
+  caSecret: "" # key: ca.crt; callers must then show a certificate that it signed
 
 # A second scheduler, with the profiles foresail-scheduler (spread) and foresail-pack.
 scheduler:

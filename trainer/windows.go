@@ -44,7 +44,7 @@ func (w *windows) windowing(history series.Frame, signals []series.Signal) model
 	samples := history.Target().Count()
 	for _, wanted := range signals {
 		c := slices.IndexFunc(history.Signals, func(s series.Signal) bool { return s.Kind() == wanted.Kind() })
-		if c > 0 && 2*(series.Series{Values: history.Columns[c]}).Count() > samples {
+		if c > 0 && 2*history.Column(c).Count() > samples {
 			view.Inputs = append(view.Inputs, w.input(history, c))
 		}
 	}

@@ -30,7 +30,7 @@ type Samples map[series.Signal][]series.Sample
 func FromFrame(frame series.Frame) Samples {
 	s := Samples{}
 	for c, signal := range frame.Signals {
-		s[signal] = series.Series{Grid: frame.Grid, Values: frame.Columns[c]}.Samples()
+		s[signal] = frame.Column(c).Samples()
 	}
 	return s
 }

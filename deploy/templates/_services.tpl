@@ -20,6 +20,7 @@
 {{- end -}}
 {{- if and (eq $component "scaler") $v.keda.enabled -}}
 {{- $all = append $all (dict "dir" "keda-cert" "secret" $v.keda.certSecret "flags" (dict "keda-cert" "tls.crt" "keda-key" "tls.key")) -}}
+{{- $all = append $all (dict "dir" "keda-ca" "secret" $v.keda.caSecret "flags" (dict "keda-ca" "ca.crt")) -}}
 {{- end -}}
 {{- range $all }}{{ if .secret }}
 - {{ toJson . }}

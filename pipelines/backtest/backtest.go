@@ -4,7 +4,6 @@ package backtest
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/foresail-dev/foresail/pipelines/rolling"
@@ -85,7 +84,7 @@ type scores struct {
 func newScores(actual series.Series, horizon int) *scores {
 	return &scores{
 		actual: actual,
-		next:   slices.Repeat([]float64{series.Missing()}, len(actual.Values)),
+		next:   series.Gaps(len(actual.Values)),
 		byStep: make([]measure.Errors, horizon),
 		high:   measure.Quantiles{Level: Level},
 	}

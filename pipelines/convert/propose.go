@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
+	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 )
 
@@ -86,12 +84,4 @@ func Mebibytes(bytes float64) *resource.Quantity {
 	return resource.NewQuantity(int64(math.Ceil(bytes/(1<<20)))<<20, resource.BinarySI)
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-func objectName(text string) string {
-	if validation.IsDNS1123Subdomain(text) == nil {
-		return text
-	}
-	name := notInName.ReplaceAllString(strings.ToLower(text), "-")
-	return cmp.Or(strings.Trim(name[:min(len(name), validation.DNS1123LabelMaxLength)], "-"), "workload")
-}
+func objectName(text string) string { return cmp.Or(workload.NameFrom(text), "workload") }

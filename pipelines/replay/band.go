@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"slices"
-
 	"github.com/foresail-dev/foresail/scorer/forecast"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
@@ -16,8 +14,7 @@ type Band struct {
 }
 
 func newBand(steps, lead int, level float64) *Band {
-	unknown := func() []float64 { return slices.Repeat([]float64{series.Missing()}, steps) }
-	return &Band{lead, max(level, 1-level), unknown(), unknown(), unknown()}
+	return &Band{lead, max(level, 1-level), series.Gaps(steps), series.Gaps(steps), series.Gaps(steps)}
 }
 
 func (b *Band) record(origin int, f *forecast.Forecast) {

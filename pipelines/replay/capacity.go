@@ -3,8 +3,8 @@ package replay
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
+	"github.com/foresail-dev/foresail/scorer/measure"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
@@ -16,40 +16,19 @@ func (o ReplicaOptions) pickCapacity(past series.Frame) (capacity float64, how s
 	load, target := past.Target(), o.HPA.Target
 	var ran float64
 	if c := slices.Index(past.Signals, series.Replicas); c > 0 {
-		ran = mean(series.Series{Values: past.Columns[c]})
+		ran = past.Column(c).Mean()
 	}
 	switch {
 	case o.TargetLoad > 0:
 		capacity, how = o.TargetLoad/target, fmt.Sprintf("so that your HPA's target of %g is %.0f%% of it", o.TargetLoad, 100*target)
-	case !(mean(load) > 0):
+	case !(load.Mean() > 0):
 		capacity, how = 1, "since the training part has no load"
 	case ran > 0:
-		capacity, how = mean(load)/ran/target, fmt.Sprintf("so that the replicas that really ran were %.0f%% busy on average", 100*target)
-	case o.Max < MaxReplicas && peak(load)/target/float64(o.Max) > mean(load)/assumedReplicas:
-		capacity, how = peak(load)/target/float64(o.Max), fmt.Sprintf("so that the training part's peak keeps the most replicas, %d, about %.0f%% busy", o.Max, 100*target)
+		capacity, how = load.Mean()/ran/target, fmt.Sprintf("so that the replicas that really ran were %.0f%% busy on average", 100*target)
+	case o.Max < MaxReplicas && load.Peak()/target/float64(o.Max) > load.Mean()/assumedReplicas:
+		capacity, how = load.Peak()/target/float64(o.Max), fmt.Sprintf("so that the training part's peak keeps the most replicas, %d, about %.0f%% busy", o.Max, 100*target)
 	default:
-		capacity, how = mean(load)/assumedReplicas, fmt.Sprintf("so that the training part's mean load fills about %d replicas", assumedReplicas)
+		capacity, how = load.Mean()/assumedReplicas, fmt.Sprintf("so that the training part's mean load fills about %d replicas", assumedReplicas)
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(capacity, 'g', 3, 64), 64)
-	return rounded, how
-}
-
-func mean(s series.Series) float64 {
-	sum := 0.0
-	for _, v := range s.Values {
-		if series.Present(v) {
-			sum += v
-		}
-	}
-	return sum / float64(s.Count())
-}
-
-func peak(s series.Series) float64 {
-	highest := 0.0
-	for _, v := range s.Values {
-		if series.Present(v) {
-			highest = max(highest, v)
-		}
-	}
-	return highest
+	return measure.Round(capacity, 3), how
 }

@@ -62,8 +62,8 @@ func (o MemoryOptions) column(history series.Frame, trainFraction float64) int {
 			continue
 		}
 		level := -1.0 // limits are set on containers, so the whole pod comes last
-		if used := (series.Series{Values: history.Columns[c]}); signal.Container() != "" {
-			level = peak(used.Slice(0, used.Split(trainFraction)))
+		if used := history.Column(c); signal.Container() != "" {
+			level = used.Slice(0, used.Split(trainFraction)).Peak()
 		}
 		if level > most {
 			found, most = c, level

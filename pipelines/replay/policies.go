@@ -60,7 +60,7 @@ func (j *replicaJob) policy(ctx context.Context, name string) (replicas.Policy, 
 		return replicas.Oracle{Load: j.result.Load, Lag: j.workload.Lag()}, config.Settings.Apply(name, nil)
 	case staticPolicy:
 		if len(config.Settings) == 0 {
-			count := j.workload.Needed(peak(j.history.Target().Slice(0, j.trained)))
+			count := j.workload.Needed(j.history.Target().Slice(0, j.trained).Peak())
 			config.Settings = settings.Text{"replicas": strconv.Itoa(count)}
 		}
 	}

@@ -134,7 +134,7 @@ func (o Options) start(ctx context.Context, r *Result, history series.Frame, poo
 			return fmt.Errorf("with the VPA's bounds, the least memory, %s, is above the most, %s", convert.Mebibytes(least), convert.Mebibytes(most))
 		}
 	}
-	r.Memory, err = pool.add(r.Name, container, series.Series{Grid: history.Grid, Values: history.Columns[column]}, least, most)
+	r.Memory, err = pool.add(r.Name, container, history.Column(column), least, most)
 	if hasLoad && errors.Is(err, trainer.ErrTooShort) {
 		return nil // it was not asked for
 	}

@@ -258,7 +258,7 @@ func (j *replicaJob) counted(train simulate.Train, total int) simulate.Train {
 
 func (j *replicaJob) account(names []string, asked [][]int) {
 	w, r, load := j.workload, j.result, j.result.Load.Values
-	meanNeed := w.Needed(mean(r.Load))
+	meanNeed := w.Needed(r.Load.Mean())
 	r.NoScaling = w.Elasticity(load, slices.Repeat([]int{meanNeed}, len(load)))
 	for i, name := range names {
 		w.Sizes = j.recorders[i].Sizes

@@ -27,7 +27,7 @@ func TotalReplicas(all []*Replicas) []ReplicaTotal {
 		var plain, tuned []*Gain
 		for _, r := range all {
 			run := r.Run(first.Policy)
-			need := mean(r.Load) / r.Capacity * float64(run.Steps) * r.StepSeconds
+			need := r.Load.Mean() / r.Capacity * float64(run.Steps) * r.StepSeconds
 			needed += need
 			total.Steps += run.Steps
 			total.ReplicaHours += run.ReplicaHours

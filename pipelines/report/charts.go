@@ -12,12 +12,10 @@ import (
 
 const mebibyte = 1 << 20
 
-func missing(n int) []float64 { return slices.Repeat([]float64{series.Missing()}, n) }
-
 // replicaCharts returns the load, the replicas and what went unserved, which zoom together.
 func replicaCharts(r *replay.Replicas, subject string, workloads int) ([]chart, []view) {
 	t := newTimeline(r.Load, workloads)
-	needed := missing(t.length)
+	needed := series.Gaps(t.length)
 	for i, load := range r.Load.Values {
 		if series.Present(load) {
 			needed[i] = load / r.Capacity
@@ -29,7 +27,7 @@ func replicaCharts(r *replay.Replicas, subject string, workloads int) ([]chart, 
 	views := t.aroundPeak("Highest load", r.Load.Values)
 
 	for i, run := range drawOrder(r.Runs, func(run replay.ReplicaRun) string { return run.Policy }, subject, r.Baseline) {
-		counts, unserved := missing(t.length), missing(t.length)
+		counts, unserved := series.Gaps(t.length), series.Gaps(t.length)
 		w := r.Workload
 		w.Sizes = run.Sizes
 		for step, count := range w.Served(r.Load.Values, run.Asked) {
@@ -92,7 +90,7 @@ func memoryCharts(m *replay.Memory, subject string, workloads int) ([]chart, []v
 			c.Lines = append(c.Lines, line{Label: run.Policy + " request", Colour: colour, Style: faint, Y: inMebibytes(inForce(run.Request))})
 		}
 		if judged && run.Kills > 0 {
-			kills := missing(t.length)
+			kills := series.Gaps(t.length)
 			for _, step := range run.KilledAt {
 				kills[step] = limits[step]
 			}
@@ -105,7 +103,7 @@ func memoryCharts(m *replay.Memory, subject string, workloads int) ([]chart, []v
 
 // inForce moves each decision to the next sample, which is the one that it holds for.
 func inForce(decided []float64) []float64 {
-	limits, last := missing(len(decided)), series.Missing()
+	limits, last := series.Gaps(len(decided)), series.Missing()
 	for i, limit := range decided {
 		if series.Present(limit) {
 			limits[i], last = last, limit

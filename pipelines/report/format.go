@@ -14,8 +14,7 @@ import (
 
 // significant rounds v to so many digits, and writes no exponent.
 func significant(v float64, digits int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(measure.Round(v, digits), 'f', -1, 64)
 }
 
 // number keeps four digits, or every whole one.

@@ -34,7 +34,7 @@ func (c *columns) set(signal series.Signal, at time.Time, v float64) {
 		return
 	}
 	if c.values[signal] == nil {
-		c.values[signal] = slices.Repeat([]float64{series.Missing()}, c.steps)
+		c.values[signal] = series.Gaps(c.steps)
 	}
 	c.values[signal][i] = v
 }

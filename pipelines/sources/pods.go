@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/foresail-dev/foresail/scorer/series"
 )
 
 const (
@@ -83,4 +85,11 @@ func (x *podIndex) owners(namespace, pod string) []int {
 		}
 	}
 	return owners
+}
+
+var onePodSignals = []series.Signal{series.CPU, series.Memory}
+
+// Pod asks Latest for the CPU and memory of one pod, whatever owns it.
+func Pod(namespace, name string) Workload {
+	return Workload{Namespace: namespace, Pods: []string{name}, Signals: onePodSignals}
 }

@@ -94,7 +94,7 @@ func extended(tail, history series.Frame) (series.Frame, error) {
 	}
 	all := series.Frame{Grid: tail.Grid, Signals: tail.Signals}
 	for c, signal := range tail.Signals {
-		column := slices.Repeat([]float64{series.Missing()}, steps)
+		column := series.Gaps(steps)
 		from := slices.Index(history.Signals, signal)
 		if c == 0 {
 			from = 0 // whatever stands in for load

@@ -171,7 +171,7 @@ func (s Simulation) start(w Workload) (*run, error) {
 	}
 	blank := func(from int) series.Series {
 		part := w.Used.Slice(from, len(w.Used.Values))
-		part.Values = slices.Repeat([]float64{series.Missing()}, len(part.Values))
+		part.Values = series.Gaps(len(part.Values))
 		return part
 	}
 	return &run{

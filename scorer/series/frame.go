@@ -36,8 +36,11 @@ func (f Frame) Len() int {
 	return len(f.Columns[0])
 }
 
+// Column returns one of the signals.
+func (f Frame) Column(c int) Series { return Series{f.Grid, f.Columns[c]} }
+
 // Target returns column 0.
-func (f Frame) Target() Series { return Series{f.Grid, f.Columns[0]} }
+func (f Frame) Target() Series { return f.Column(0) }
 
 // Slice returns steps [from, to), sharing their storage.
 func (f Frame) Slice(from, to int) Frame {

@@ -86,7 +86,7 @@ func Resample(samples []Sample, step time.Duration, merge Merge) (Series, error)
 		return Series{}, fmt.Errorf("%s to %s at a step of %s is more than the limit of %d steps: look for a stray timestamp, or use a longer step",
 			first.Time().Format(time.RFC3339), last.Time().Format(time.RFC3339), step, MaxSteps)
 	}
-	values := slices.Repeat([]float64{Missing()}, int(index(last))+1)
+	values := Gaps(int(index(last)) + 1)
 	merged := 0.0
 	for _, s := range samples {
 		switch v := &values[index(s)]; {

@@ -4,11 +4,15 @@ package series
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
 // Missing marks a step without a measurement.
 func Missing() float64 { return math.NaN() }
+
+// Gaps returns n steps without a measurement.
+func Gaps(n int) []float64 { return slices.Repeat([]float64{Missing()}, n) }
 
 // Present reports whether v is a usable measurement.
 func Present(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -51,6 +55,28 @@ func (s Series) Count() int {
 		}
 	}
 	return n
+}
+
+// Mean returns the mean of the measurements, which is missing if there are none.
+func (s Series) Mean() float64 {
+	sum := 0.0
+	for _, v := range s.Values {
+		if Present(v) {
+			sum += v
+		}
+	}
+	return sum / float64(s.Count())
+}
+
+// Peak returns the highest measurement, and at least zero.
+func (s Series) Peak() float64 {
+	highest := 0.0
+	for _, v := range s.Values {
+		if Present(v) {
+			highest = max(highest, v)
+		}
+	}
+	return highest
 }
 
 // Split returns the step just after the first floor(n·fraction) of the n

@@ -15,6 +15,14 @@ type Loss interface {
 	Slope(row int, prediction float64) (residual, weight float64)
 }
 
+// Squared is least squares: it predicts the mean of each row's target.
+type Squared []float64
+
+// Slope implements Loss.
+func (targets Squared) Slope(row int, prediction float64) (residual, weight float64) {
+	return targets[row] - prediction, 1
+}
+
 // Boosting says how many trees of what shape are added, and how boldly.
 type Boosting struct {
 	Shape

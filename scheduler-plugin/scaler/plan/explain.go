@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/foresail-dev/foresail/scorer/measure"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 )
 
@@ -42,9 +43,6 @@ func plural(count int) string {
 }
 
 // Round returns v to three significant digits, which is all that a reader needs.
-func Round(v float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 3, 64), 64)
-	return rounded
-}
+func Round(v float64) float64 { return measure.Round(v, 3) }
 
 func figure(v float64) string { return strconv.FormatFloat(Round(v), 'f', -1, 64) }
