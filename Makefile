@@ -52,6 +52,12 @@ lint:
 e2e: build
 	FORESAIL_BIN='$(CURDIR)/bin' go test -vet=off -tags e2e -count=1 -p 1 -parallel 64 -timeout 30m -run '$(RUN)' $(E2E)
 
+# make fuzz FUZZTIME=10m RUN=FuzzRead
+FUZZTIME ?= 1m
+.PHONY: fuzz
+fuzz:
+	test/fuzz/run '$(FUZZTIME)' '$(RUN)'
+
 # make image IMAGE=registry.example.com/foresail:0.1.0, then buildah manifest push --all with that name.
 IMAGE ?= foresail:0.1.0
 ARCHITECTURES ?= amd64 arm64

@@ -29,23 +29,24 @@ var ErrCutShort = errors.New("it is cut short")
 
 // Limits is what data may claim, and the errors for more.
 type Limits struct {
-	Bytes, Columns           int // of one buffer, and of the schema
+	Bytes, Columns           int // of all buffers together, and of the schema
 	TooLarge, TooManyColumns error
 }
 
-// Allocator returns one that panics with TooLarge, as allocators have no other way to refuse.
-func (l Limits) Allocator() memory.Allocator { return limitedMemory{memory.NewGoAllocator(), l} }
+// Allocator returns one for a single read. Once that has asked for Bytes in all it
+// panics with TooLarge, as allocators have no other way to refuse.
+func (l Limits) Allocator() memory.Allocator { return &limitedMemory{memory.NewGoAllocator(), l} }
 
 type limitedMemory struct {
 	memory.Allocator
-	limits Limits
+	left Limits
 }
 
-func (m limitedMemory) Allocate(size int) []byte { return m.Reallocate(size, nil) }
+func (m *limitedMemory) Allocate(size int) []byte { return m.Reallocate(size, nil) }
 
-func (m limitedMemory) Reallocate(size int, b []byte) []byte {
-	if size > m.limits.Bytes {
-		panic(m.limits.TooLarge)
+func (m *limitedMemory) Reallocate(size int, b []byte) []byte {
+	if m.left.Bytes -= max(0, size-len(b)); m.left.Bytes < 0 {
+		panic(m.left.TooLarge)
 	}
 	return m.Allocator.Reallocate(size, b)
 }

@@ -89,8 +89,8 @@ func (b *appendOnly) Seek(offset int64, whence int) (int64, error) {
 	return int64(b.Len()), nil
 }
 
-// limits leave a buffer room for MaxCells times and as many values.
-var limits = arrowguard.Limits{Bytes: 20 * MaxCells, Columns: MaxSignals + 1, TooLarge: ErrTooLarge, TooManyColumns: ErrTooLarge}
+// limits leave room for MaxCells times and as many values, both packed and unpacked.
+var limits = arrowguard.Limits{Bytes: 40 * MaxCells, Columns: MaxSignals + 1, TooLarge: ErrTooLarge, TooManyColumns: ErrTooLarge}
 
 // decode reads the wanted signals of what encode wrote.
 func decode(data []byte, wanted func(series.Signal) bool) (s Samples, err error) {

@@ -11,13 +11,15 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 )
 
-var arrowOptions = []ipc.Option{ipc.WithAllocator(arrowLimits.Allocator()), ipc.WithEnsureNativeEndian(true)}
+func arrowOptions() []ipc.Option {
+	return []ipc.Option{ipc.WithAllocator(arrowLimits.Allocator()), ipc.WithEnsureNativeEndian(true)}
+}
 
 func readArrowFile(data []byte, timeColumn string) ([]*typedColumn, error) {
 	if err := arrowLimits.CheckFile(data); err != nil {
 		return nil, err
 	}
-	reader, err := ipc.NewFileReader(bytes.NewReader(data), arrowOptions...)
+	reader, err := ipc.NewFileReader(bytes.NewReader(data), arrowOptions()...)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +31,7 @@ func readArrowStream(data []byte, timeColumn string) ([]*typedColumn, error) {
 	if err := arrowLimits.CheckStream(data); err != nil {
 		return nil, err
 	}
-	reader, err := ipc.NewReader(bytes.NewReader(data), arrowOptions...)
+	reader, err := ipc.NewReader(bytes.NewReader(data), arrowOptions()...)
 	if err != nil {
 		return nil, err
 	}

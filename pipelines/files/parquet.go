@@ -18,7 +18,6 @@ import (
 // panics on goroutines of its own, where a damaged file cannot be caught.
 func readParquet(data []byte, timeColumn string) ([]*typedColumn, error) {
 	properties := parquet.NewReaderProperties(arrowLimits.Allocator())
-	properties.BufferedStreamEnabled = true // or else a chunk's claimed size is allocated unchecked
 	reader, err := file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(properties))
 	if err != nil {
 		return nil, err
@@ -38,7 +37,7 @@ func readParquet(data []byte, timeColumn string) ([]*typedColumn, error) {
 		left := rows
 		for g := 0; g < reader.NumRowGroups() && columns[c].kind != otherKind; g++ {
 			group := reader.RowGroup(g)
-			pages, err := group.GetColumnPageReader(c)
+			pages, err := openPages(data, group.MetaData(), c, properties.Allocator())
 			if left -= group.NumRows(); left < 0 || group.NumRows() < 0 {
 				err = errors.New("its row groups hold more rows than it does")
 			}

@@ -1,13 +1,36 @@
 package files
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math/bits"
 
+	"github.com/apache/arrow/go/v15/arrow/memory"
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/file"
+	"github.com/apache/arrow/go/v15/parquet/metadata"
 )
+
+// openPages reads a column chunk in place. Arrow's own stream allocates the size
+// that a chunk claims, or else shows stale bytes past its end, on which it spins.
+func openPages(data []byte, group *metadata.RowGroupMetaData, column int, allocator memory.Allocator) (file.PageReader, error) {
+	chunk, err := group.ColumnChunk(column)
+	if err != nil {
+		return nil, err
+	}
+	start := chunk.DataPageOffset()
+	if chunk.HasDictionaryPage() && chunk.DictionaryPageOffset() > 0 {
+		start = min(start, chunk.DictionaryPageOffset())
+	}
+	return file.NewPageReader(inPlace{bytes.NewBuffer(data[start:])}, chunk.NumValues(), chunk.Compression(), allocator, nil)
+}
+
+// inPlace is a parquet.BufferedReader.
+type inPlace struct{ *bytes.Buffer }
+
+func (p inPlace) Peek(n int) ([]byte, error) { return p.Bytes()[:min(n, p.Len())], nil }
+func (p inPlace) Discard(n int) (int, error) { return len(p.Next(n)), nil }
 
 // pageGate hands a column reader one checked page at a time. Left alone, that
 // reader overwrites the bytes it has just returned with the next page, and spins

@@ -68,7 +68,8 @@ func (c *typedColumn) rank(timeColumn string) int {
 	return timeRank(c.name)
 }
 
-var arrowLimits = arrowguard.Limits{Bytes: MaxBytes, Columns: MaxSeries, TooLarge: errTooManyBytes, TooManyColumns: errTooManySeries}
+// arrowLimits leave room for the data both packed and unpacked.
+var arrowLimits = arrowguard.Limits{Bytes: 2 * MaxBytes, Columns: MaxSeries, TooLarge: errTooManyBytes, TooManyColumns: errTooManySeries}
 
 type typedReader func(data []byte, timeColumn string) ([]*typedColumn, error)
 
