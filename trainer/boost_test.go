@@ -73,6 +73,25 @@ func TestPeakIsCoveredTheDayAfterAnOutage(t *testing.T) {
 	}
 }
 
+func TestAChangeOfLevelIsFollowedWithinFifteenSteps(t *testing.T) {
+	daily := func(t time.Time) float64 { return 100 + 30*math.Sin(float64(t.Unix())*2*math.Pi/86400) }
+	change := time.Date(2026, 3, 28, 6, 0, 0, 0, time.UTC)
+	for _, factor := range []float64{0.7, 1.4} {
+		s := generatedLoad(14, func(t time.Time) float64 {
+			if t.Before(change) {
+				return daily(t)
+			}
+			return factor * daily(t)
+		})
+		for _, after := range []time.Duration{time.Hour + 15*time.Minute, 9 * time.Hour} {
+			f := forecastAt(t, s, 12, time.UTC, change.Add(after))
+			if want := factor * daily(f.Time(1)); math.Abs(f.Mean[1]-want) > 5 {
+				t.Errorf("%s after a change to %v times the load, %.1f is forecast for %.1f", after, factor, f.Mean[1], want)
+			}
+		}
+	}
+}
+
 func TestConstantLoadIsForecastAsItIs(t *testing.T) {
 	for _, level := range []float64{0, 0.25, 3e9} {
 		s := generatedLoad(3, morningPeak(time.UTC))

@@ -79,19 +79,23 @@ func (b *Boost) Guess(ahead *features.Ahead, h int, moves *features.Moves, conte
 
 // NewPredictor implements Model.
 func (b *Boost) NewPredictor(shape Shape) Predictor {
-	return &boostPredictor{model: b, tracker: b.NewTracker(shape), spreads: make([]Spread, shape.Horizon)}
+	return &boostPredictor{model: b, tracker: b.NewTracker(shape), drift: newDrift(shape.Horizon), spreads: make([]Spread, shape.Horizon)}
 }
 
 type boostPredictor struct {
 	model   *Boost
 	tracker *features.Tracker
+	drift   *drift
 	spreads []Spread
 	moves   features.Moves
 	context features.Context
 	risks   features.Risks
 }
 
-func (p *boostPredictor) Observe(t time.Time, row []float64) { p.tracker.Observe(t, row[0]) }
+func (p *boostPredictor) Observe(t time.Time, row []float64) {
+	p.tracker.Observe(t, row[0])
+	p.drift.observe(row[0])
+}
 
 func (p *boostPredictor) Spread(spreads []Spread) { copy(spreads, p.spreads) }
 
@@ -101,8 +105,10 @@ func (p *boostPredictor) Predict(means []float64) {
 		ahead := p.tracker.Ahead(i + 1)
 		guess := b.Guess(&ahead, i+1, &p.moves, &p.context)
 		scale := ahead.Scale() * b.Units[HorizonBand(i+1)]
-		means[i] = max(0, guess+scale*b.Mean.Predict(context))
-		ahead.Risks(&p.risks, means[i], scale*math.Exp(b.Error.Predict(context)))
+		mean := guess + scale*b.Mean.Predict(context)
+		p.drift.note(i, max(0, mean))
+		means[i] = max(0, mean+p.drift.at(i))
+		ahead.Risks(&p.risks, max(0, mean), scale*math.Exp(b.Error.Predict(context)))
 		p.spreads[i] = Spread{
 			Width:   floats.Dot(b.Risks[:], p.risks[:]) * math.Exp(b.Tail.Predict(context)),
 			Ceiling: ahead.Ceiling(means[i]),
@@ -124,6 +130,9 @@ func (p *boostPredictor) Explain(h int) Explanation {
 	}
 	for i, effect := range effects {
 		e.Contributions = append(e.Contributions, Contribution{"trees: " + features.ContextNames[i], float64(p.context[i]), scale * effect})
+	}
+	if drift := p.drift.at(h); drift != 0 {
+		e.Contributions = append(e.Contributions, Contribution{"misses on one side", drift, drift})
 	}
 	if len(b.Mean.Trees) > 0 {
 		e.Path = PathOf(b.Mean.Trees[0], p.context[:], features.ContextNames[:])
