@@ -48,7 +48,8 @@ func newRootCommand() *cobra.Command {
 	}
 	kube.add(root.PersistentFlags())
 	o.add(root.Flags())
-	root.AddCommand(newPreflightCommand(&kube), newReleaseCommand(&kube), version.NewCommand())
+	root.AddCommand(newPreflightCommand(&kube), newReleaseCommand(&kube))
+	version.Add(root)
 	return root
 }
 

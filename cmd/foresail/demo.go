@@ -49,7 +49,7 @@ func (c *demoCommand) history(cmd *cobra.Command) (w ingest.Workload, source str
 	if err != nil {
 		return w, "", err
 	}
-	all, err := ingest.Workloads(name, file, ingest.Options{Warn: func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "foresail: note:", message) }})
+	all, err := ingest.Workloads(name, file, ingest.Options{Warn: noteTo(cmd)})
 	if err != nil {
 		return w, "", err
 	}

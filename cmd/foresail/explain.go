@@ -49,7 +49,7 @@ way through a tree, and an ensemble's members.`,
 	set.StringArrayVar(&c.settings, "set", nil, "a setting of the model, as SETTING=VALUE; may be repeated")
 	set.Uint64Var(&c.options.Seed, "seed", 0, "seed of all that is random in training")
 	set.StringVar(&c.version, "version", "", "explain the workload's published model instead: live, or a `version` that foresail models shows")
-	set.TimeVar(&c.at, "at", time.Time{}, []string{time.RFC3339, time.DateOnly}, "see nothing later than this (default: the whole history)")
+	set.TimeVar(&c.at, "at", time.Time{}, timeLayouts, "see nothing later than this (default: the whole history)")
 	set.IntVar(&c.ahead, "ahead", 1, "which step ahead to explain")
 	set.IntVar(&c.top, "top", 10, "most rows in a table, or 0 for all")
 	for _, fitting := range []string{"model", "set", "seed", "step"} {

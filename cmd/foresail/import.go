@@ -28,6 +28,7 @@ type importCommand struct {
 	in        *inputFlags
 	name      string
 	namespace string
+	replace   bool
 	manifest  workload.Manifest // what the flags say; the rest stays as it is stored
 }
 
@@ -40,6 +41,7 @@ type imported struct {
 	StepSeconds float64         `json:"stepSeconds"`
 	Samples     int             `json:"samples"`
 	New         int             `json:"new"`
+	Changed     int             `json:"changed"`
 }
 
 func newImportCommand() *cobra.Command {
@@ -57,8 +59,9 @@ func newImportCommand() *cobra.Command {
 	flags.StringToStringVar((*map[string]string)(&c.manifest.Model.Settings), "set", nil, "a setting of that model, as `name=value`")
 	flags.IntVar(&c.manifest.Horizon, "horizon", 0, "steps ahead for that model to forecast")
 	flags.StringVar(&c.manifest.Policy.Name, "policy", "", "policy for train to learn: qlearning or neural")
-	flags.Float64Var(&c.manifest.Policy.Capacity, "replica-capacity", 0, "load that one replica serves, for that policy")
+	flags.Var((*amount)(&c.manifest.Policy.Capacity), "replica-capacity", "load that one replica serves, for that policy")
 	flags.DurationVar((*time.Duration)(&c.manifest.Policy.Startup), "startup", 0, "time until a new replica serves, for that policy")
+	flags.BoolVar(&c.replace, "replace", false, "replace stored samples even by ones that are ten times larger or smaller")
 	format := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		done, err := c.run(cmd, args)
@@ -66,10 +69,10 @@ func newImportCommand() *cobra.Command {
 			return err
 		}
 		return errors.Join(err, format.print(cmd.OutOrStdout(), done, func(w io.Writer) {
-			fmt.Fprintln(w, "WORKLOAD\tSIGNALS\tFROM\tTO\tSTEP\tSAMPLES\tNEW")
+			fmt.Fprintln(w, "WORKLOAD\tSIGNALS\tFROM\tTO\tSTEP\tSAMPLES\tNEW\tCHANGED")
 			for _, d := range done {
-				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%d\t%d\n", d.Workload, d.Signals,
-					d.Start.Format(time.RFC3339), d.End.Format(time.RFC3339), secondsText(d.StepSeconds), d.Samples, d.New)
+				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\n", d.Workload, d.Signals,
+					d.Start.Format(time.RFC3339), d.End.Format(time.RFC3339), secondsText(d.StepSeconds), d.Samples, d.New, d.Changed)
 			}
 		}))
 	}
@@ -78,6 +81,7 @@ func newImportCommand() *cobra.Command {
 
 // run reads and checks every input before it stores any.
 func (c *importCommand) run(cmd *cobra.Command, args []string) ([]imported, error) {
+	c.manifest.Model = unqualified(c.manifest.Model)
 	b, err := c.in.store.OpenBucket()
 	if err == nil {
 		err = c.check()
@@ -90,7 +94,7 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) ([]imported, erro
 		return nil, err
 	}
 	if c.name != "" && len(all) > len(args) {
-		return nil, errors.New("--workload names one workload, but a file holds several: pick its series with --column")
+		return nil, errors.New("--workload names one workload, but a file holds several: pick its series with --column, or add them up with --sum")
 	}
 	outcomes, taken := make([]imported, len(all)), map[workload.Key]string{}
 	for i, w := range all {
@@ -103,13 +107,21 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) ([]imported, erro
 			return nil, fmt.Errorf("%.80q and %.80q would both be stored as %s: rename one, or name that workload with --workload", other, w.Name, key)
 		}
 		taken[key] = w.Name
-		outcomes[i] = imported{key, samples.Signals(), w.Start, w.Target().End(), w.Step.Seconds(), samples.Count(), 0}
+		overlap, err := ingest.Compare(cmd.Context(), b, key, w)
+		if err != nil {
+			return nil, err
+		}
+		if overlap.Unlike != nil && !c.replace {
+			return nil, fmt.Errorf("%w: check --workload and --signal, or give --replace", overlap.Unlike)
+		}
+		outcomes[i] = imported{key, samples.Signals(), w.Start, w.Target().End(), w.Step.Seconds(), samples.Count(), 0, overlap.Changed}
 	}
 	for i, w := range all {
 		key := outcomes[i].Workload
 		stored, err := workload.ReadManifest(cmd.Context(), b, key)
 		if err == nil || errors.Is(err, bucket.ErrNotFound) {
 			outcomes[i].New, err = ingest.Store(cmd.Context(), b, key, w, c.amend(stored))
+			outcomes[i].New = max(0, outcomes[i].New-outcomes[i].Changed)
 		}
 		if err != nil {
 			return outcomes[:i], err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -58,7 +59,7 @@ func TestImportTwiceChangesNothing(t *testing.T) {
 	}
 	// A stored workload is an input like any other, with its gap.
 	out, err = runWithStdin(t, "", "import", "prod/shop", "--bucket", dir, "--workload", "copy")
-	if err != nil || !strings.HasSuffix(out, "prod/copy [memory requests] 2026-03-13T23:58:00Z 2026-03-14T00:02:00Z 1m0s 7 7") {
+	if err != nil || !strings.HasSuffix(out, "prod/copy [memory requests] 2026-03-13T23:58:00Z 2026-03-14T00:02:00Z 1m0s 7 7 0") {
 		t.Error(out, err)
 	}
 }
@@ -90,5 +91,22 @@ func TestInspectKeepsItsContract(t *testing.T) {
 	}
 	if out, err = runWithStdin(t, "t,a\x1b[2J\n2026-03-13,1\n", "inspect", "-"); err != nil || !strings.Contains(out, `a\x1b[2J`) {
 		t.Errorf("%q, %v", out, err)
+	}
+}
+
+func TestImportCorrectsSamplesButKeepsThemFromAnotherThing(t *testing.T) {
+	args := []string{"import", "-", "--bucket", t.TempDir()}
+	for _, c := range []struct{ values, flag, want string }{
+		{"1,2", "-otable", "2 2 0"},
+		{"1,3", "-otable", "2 0 1"},
+		{"400,410", "-otable", "has a load of 2 on average at these times, and the input one of 405"},
+		{"1,3", "-otable", "2 0 0"},
+		{"400,410", "--replace", "2 0 2"},
+	} {
+		first, second, _ := strings.Cut(c.values, ",")
+		out, err := runWithStdin(t, "t,value\n2026-03-13,"+first+"\n2026-03-14,"+second, append(args, c.flag)...)
+		if !strings.Contains(fmt.Sprint(out, err), c.want) {
+			t.Errorf("%v: got %q and %v", c, out, err)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,11 +17,14 @@ import (
 	"github.com/foresail-dev/foresail/pipelines/files"
 	"github.com/foresail-dev/foresail/pipelines/ingest"
 	"github.com/foresail-dev/foresail/pipelines/sources"
+	"github.com/foresail-dev/foresail/scorer/season"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
 // defaultSourceDays is how far back a metrics server is read: two of each weekday.
 const defaultSourceDays = 14
+
+const mostDays = 36_500
 
 // fileFlags says how to read a file.
 type fileFlags struct{ reading files.Options }
@@ -56,6 +60,7 @@ type inputFlags struct {
 	signal  series.Signal
 	step    time.Duration
 	columns []string
+	sum     bool
 	days    int
 	until   time.Time
 	store   connect.Flags
@@ -69,8 +74,9 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 	flags.StringVar((*string)(&in.signal), "signal", string(series.Load), "`signal` to work on, such as load, cpu or memory")
 	flags.DurationVar(&in.step, "step", 0, "step to resample to (default: the input's own, or 1m from a metrics server)")
 	flags.StringArrayVar(&in.columns, "column", nil, "series of a file to take, as `[SIGNAL=]NAME`; may be repeated")
-	flags.IntVar(&in.days, "days", 0, fmt.Sprintf("newest days to take from the bucket (default all) or a metrics server (default %d)", defaultSourceDays))
-	flags.TimeVar(&in.until, "until", time.Time{}, []string{time.RFC3339, time.DateOnly}, "end of what to take from a metrics server (default now)")
+	flags.BoolVar(&in.sum, "sum", false, "add up the series of a file, such as one for each status code, into one workload")
+	flags.IntVar(&in.days, "days", 0, fmt.Sprintf("newest days to take (default all, or %d from a metrics server)", defaultSourceDays))
+	flags.TimeVar(&in.until, "until", time.Time{}, timeLayouts, "end of what to take from a metrics server (default now)")
 	in.store.AddBucket(flags)
 	in.source.AddFlags(flags)
 	flags.StringVar(&in.target.Kind, "kind", "", "`kind` of the workload on a metrics server, such as Deployment (default any)")
@@ -104,7 +110,7 @@ func (in *inputFlags) loadOne(cmd *cobra.Command, args []string, extra ...series
 		return ingest.Workload{}, err
 	}
 	if len(all) > 1 {
-		return ingest.Workload{}, fmt.Errorf("the input holds %d workloads, such as %.80q and %.80q: pick one series with --column", len(all), all[0].Name, all[1].Name)
+		return ingest.Workload{}, fmt.Errorf("the input holds %d workloads, such as %.80q and %.80q: pick one series with --column, or add them up with --sum", len(all), all[0].Name, all[1].Name)
 	}
 	return all[0], nil
 }
@@ -113,9 +119,7 @@ func (in *inputFlags) loadEach(cmd *cobra.Command, args []string, extra []series
 	if err := in.check(args); err != nil {
 		return nil, err
 	}
-	options := ingest.Options{Signal: in.signal, Step: in.step, Columns: in.columns, Warn: func(message string) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "foresail: note:", message)
-	}}
+	options := ingest.Options{Signal: in.signal, Step: in.step, Columns: in.columns, Sum: in.sum, Warn: noteTo(cmd)}
 	if in.source.Configured() {
 		return in.loadMeasured(cmd, args, extra, options)
 	}
@@ -125,7 +129,9 @@ func (in *inputFlags) loadEach(cmd *cobra.Command, args []string, extra []series
 		if errors.Is(err, fs.ErrNotExist) {
 			found, err = in.loadStored(cmd, arg, options, err)
 		} else if err == nil {
-			found, err = ingest.Workloads(name, file, options)
+			found, err = ingest.Workloads(name, file.Newest(time.Duration(in.days)*season.Day), options)
+		} else if extension := filepath.Ext(arg); (extension == ".yaml" || extension == ".yml") && cmd.Flag("manifest") != nil {
+			err = fmt.Errorf("%s is no history: give a manifest with -f", arg)
 		}
 		if err != nil {
 			return nil, err
@@ -139,8 +145,8 @@ func (in *inputFlags) check(args []string) error {
 	switch {
 	case len(args) == 0:
 		return errors.New("name a file, - for standard input, or a workload as NAMESPACE/NAME")
-	case in.step < 0 || in.days < 0:
-		return errors.New("--step and --days cannot be negative")
+	case in.step < 0 || in.days < 0 || in.days > mostDays:
+		return fmt.Errorf("--step cannot be negative, and --days must be from 0 to %d", mostDays)
 	case !in.source.Configured() && (in.target.Query != "" || in.target.Ingress.Preset != "" || !in.until.IsZero()):
 		return errors.New("--query, --ingress and --until need --prometheus or --influxdb")
 	}

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/foresail-dev/foresail/pipelines/files"
+	"github.com/foresail-dev/foresail/pipelines/ingest"
 	"github.com/foresail-dev/foresail/pipelines/inspect"
 )
 
@@ -25,12 +30,18 @@ func newInspectCommand() *cobra.Command {
 	in.bind(cmd)
 	format := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, file, err := in.open(cmd, args[0])
+		name, file, err := in.open(cmd, args[0])
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: no such file, and inspect reads only files", args[0])
+		}
 		if err != nil {
 			return err
 		}
 		report := inspect.File(file)
-		return format.print(cmd.OutOrStdout(), report, func(w io.Writer) { printInspection(w, report) })
+		return format.print(cmd.OutOrStdout(), report, func(w io.Writer) {
+			printInspection(w, report)
+			printWorkloads(w, name, file)
+		})
 	}
 	return cmd
 }
@@ -41,11 +52,13 @@ func printInspection(w io.Writer, report inspect.Report) {
 		fmt.Fprintf(w, "Note:\t%s\n", note)
 	}
 	for _, s := range report.Series {
-		// Quoting keeps a name's control characters off the terminal.
-		name := strings.ReplaceAll(strconv.Quote(s.Name), `\"`, `"`)
-		fmt.Fprintf(w, "\nSeries:\t%s\n", name[1:len(name)-1])
+		fmt.Fprintf(w, "\nSeries:\t%s\n", escaped(s.Name))
 		fmt.Fprintf(w, "Samples:\t%d, from %s to %s\n", s.Samples, s.Start.Format(time.RFC3339), s.End.Format(time.RFC3339))
-		fmt.Fprintf(w, "Values:\t%s\n", strings.TrimSpace(fmt.Sprintf("least %.6g, mean %.6g, peak %.6g %s", s.Min, s.Mean, s.Max, s.Unit)))
+		unit, per := string(s.Unit), 1.0
+		if s.Unit == files.Bytes && s.Max >= 1<<20 {
+			unit, per = "MiB", 1<<20
+		}
+		fmt.Fprintf(w, "Values:\t%s\n", strings.TrimSpace(fmt.Sprintf("least %.6g, mean %.6g, peak %.6g %s", s.Min/per, s.Mean/per, s.Max/per, unit)))
 		if s.Problem != "" {
 			fmt.Fprintf(w, "Problem:\t%s\n", s.Problem)
 			continue
@@ -66,6 +79,26 @@ func printInspection(w io.Writer, report inspect.Report) {
 		}
 		fmt.Fprintf(w, "Seasonality:\t%s\nShape:\t%s\n", strings.Join(seasons, ", "), s.Sparkline)
 	}
+}
+
+// printWorkloads shows what the other commands would make of the file.
+func printWorkloads(w io.Writer, name string, file *files.File) {
+	fmt.Fprintln(w)
+	file.Notes = nil // they are shown already
+	note := func(message string) { fmt.Fprintf(w, "Note:\t%s\n", escaped(message)) }
+	workloads, err := ingest.Workloads(name, file, ingest.Options{Warn: note})
+	if err != nil {
+		note(err.Error())
+	}
+	for _, found := range workloads {
+		fmt.Fprintf(w, "Workload:\t%s, with %s\n", escaped(path.Join(found.Namespace, found.Name)), escaped(fmt.Sprint(found.Signals)))
+	}
+}
+
+// escaped keeps a name's control characters off the terminal.
+func escaped(text string) string {
+	quoted := strings.ReplaceAll(strconv.Quote(text), `\"`, `"`)
+	return quoted[1 : len(quoted)-1]
 }
 
 func secondsText(seconds float64) string {

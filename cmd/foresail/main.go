@@ -41,6 +41,8 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetFlagErrorFunc(explainFlagError)
+	version.Add(root)
 	root.AddCommand(
 		// One line a command, in alphabetical order.
 		newBacktestCommand(),
@@ -51,7 +53,6 @@ func newRootCommand() *cobra.Command {
 		newModelsCommand(),
 		newReplayCommand(),
 		newTrainCommand(),
-		version.NewCommand(),
 	)
 	return root
 }

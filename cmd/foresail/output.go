@@ -28,7 +28,7 @@ func (f *outputFormat) Type() string   { return "format" }
 
 func (f *outputFormat) Set(text string) error {
 	if format := outputFormat(text); format != formatTable && format != formatJSON {
-		return errors.New("want table or json")
+		return errors.New("want table or json, which go to standard output; --help lists the flags that write files")
 	}
 	*f = outputFormat(text)
 	return nil

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/foresail-dev/foresail/pipelines/convert"
 	"github.com/foresail-dev/foresail/pipelines/replay"
@@ -37,10 +36,10 @@ func addReplayFlags(cmd *cobra.Command) *replayFlags {
 	set.StringSliceVar(&f.policies, "policy", nil, fmt.Sprintf("policies to replay, or all; the first is judged against the baseline. For load: %s. For memory: %s",
 		strings.Join(replay.ReplicaPolicies(), ", "), strings.Join(memory.Policies(), ", ")))
 	set.StringVar(&f.baseline, "baseline", "", "the policy that you have today (default hpa; for memory vpa, or static with --memory-limit)")
-	set.StringArrayVarP(&f.manifests, "manifest", "f", nil, "a YAML or JSON file with your HPAs or VPAs, to replay and convert; may be repeated")
+	set.StringArrayVarP(&f.manifests, "manifest", "f", nil, "a YAML or JSON file with your HPAs, VPAs and Deployments, to replay and convert; may be repeated")
 	set.StringVar(&f.rolling.plan.Model, "model", trainer.DefaultModel, "the model of load: "+strings.Join(trainer.Models(), ", "))
 
-	set.Float64Var(&r.Capacity, "replica-capacity", 0, "the load that one replica serves (default: picked from the history)")
+	set.Var((*amount)(&r.Capacity), "replica-capacity", "the load that one replica serves when fully busy (default: picked from the history)")
 	set.DurationVar(&r.Startup, "startup", r.Startup, "from asking for a replica until it serves")
 	set.DurationVar(&r.MetricLag, "metric-lag", 0, "from a sample's time until a policy sees it")
 	set.IntVar(&r.Min, "min-replicas", r.Min, "the fewest replicas; overrides the HPA's")
@@ -132,20 +131,6 @@ func readManifests(manifests *convert.Manifests, path string) error {
 	defer file.Close()
 	if err := manifests.Read(file); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-// byteSize is a flag in Kubernetes' notation.
-type byteSize float64
-
-func (b *byteSize) Type() string   { return "size" }
-func (b *byteSize) String() string { return convert.Mebibytes(float64(*b)).String() }
-
-func (b *byteSize) Set(text string) error {
-	quantity, err := resource.ParseQuantity(text)
-	if *b = byteSize(quantity.AsApproximateFloat64()); err != nil || *b < 1<<20 || *b > 1<<50 {
-		return errors.New("want a size from 1Mi to 1Pi, such as 512Mi or 2Gi")
 	}
 	return nil
 }

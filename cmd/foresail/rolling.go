@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/pipelines/rolling"
 	"github.com/foresail-dev/foresail/scorer/settings"
+	"github.com/foresail-dev/foresail/trainer"
 )
 
 // rollingFlags say when backtest and replay train, and with which settings.
@@ -79,6 +83,12 @@ func expand(names, known []string) []string {
 	return unique
 }
 
-func completeWith(cmd *cobra.Command, flag string, names []string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+// unqualified lets a command with one model take MODEL.SETTING, as the others do.
+func unqualified(model workload.Choice) workload.Choice {
+	plain := maps.Clone(model.Settings)
+	clear(plain)
+	for name, value := range model.Settings {
+		plain[strings.TrimPrefix(name, cmp.Or(model.Name, trainer.DefaultModel)+".")] = value
+	}
+	return workload.Choice{Name: model.Name, Settings: plain}
 }

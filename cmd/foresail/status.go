@@ -17,3 +17,8 @@ func statusLine(cmd *cobra.Command) func(doing string) {
 	}
 	return func(doing string) { fmt.Fprintf(terminal, "\r\x1b[K%.78s", doing) }
 }
+
+// noteTo returns a function that remarks on an input.
+func noteTo(cmd *cobra.Command) func(message string) {
+	return func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "foresail: note:", message) }
+}

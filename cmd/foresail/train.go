@@ -117,6 +117,7 @@ func (c *trainCommand) complete(cmd *cobra.Command, args []string) (err error) {
 		}
 		c.Workloads = append(c.Workloads, key)
 	}
+	c.Model = unqualified(c.Model)
 	c.Bucket, err = c.store.OpenBucket()
 	return cmp.Or(err, c.Check())
 }

@@ -61,7 +61,7 @@ func TestPredictionsStartAtTheLastTrainingSampleAndSkipGaps(t *testing.T) {
 
 func TestAShortWorkloadFailsAloneAndIsRefusedAmongSeveral(t *testing.T) {
 	short := ramp("short", 20)
-	if _, err := Compare(t.Context(), []ingest.Workload{short}, naive(1)); err == nil || !strings.Contains(err.Error(), "short: too little history") {
+	if _, err := Compare(t.Context(), []ingest.Workload{short}, naive(1)); err == nil || !strings.Contains(err.Error(), "short: in the part before --train-fraction there is too little history") {
 		t.Errorf("alone: %v", err)
 	}
 	all, err := Compare(t.Context(), []ingest.Workload{short, ramp("long", 200)}, naive(1))

@@ -25,6 +25,7 @@ type HPA struct {
 	Rules    replicas.HPA
 	// TargetLoad is the average value for each replica, if that is its target and not a utilisation.
 	TargetLoad float64
+	OfCPU      bool // its target is
 }
 
 // hpaSpec covers autoscaling/v1 as well as v2.
@@ -86,6 +87,7 @@ func (h *HPA) readMetrics(spec hpaSpec) error {
 			h.TargetLoad = target.AverageValue.AsApproximateFloat64()
 			found = h.TargetLoad > 0
 		}
+		h.OfCPU = resource == corev1.ResourceCPU
 		h.drop("The HPA's target for %s has no counterpart: serviceLevel sets the headroom, from the forecast's own error.", name)
 		if resource == "" {
 			h.drop("The replay takes the history to be %s, in the same unit. Give its query as spec.load.query.", name)

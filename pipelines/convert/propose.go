@@ -40,7 +40,7 @@ func (e Existing) Propose(namespace, name string, spec v1alpha1.PredictiveScaler
 		adopt("HPA", e.HPA.Autoscaler)
 		spec.Replicas = cmp.Or(spec.Replicas, Replicas(e.HPA.Min, e.HPA.Max))
 	}
-	if e == (Existing{}) {
+	if e.HPA == nil && e.VPA == nil {
 		p.Notes = append(p.Notes, "Check targetRef: it is made from the history's name.")
 	}
 	text, err := yaml.Marshal(v1alpha1.PredictiveScaler{

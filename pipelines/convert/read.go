@@ -33,13 +33,16 @@ func (a *Autoscaler) targets(namespace, name string) bool {
 	return a.Target.Name == name && (namespace == "" || a.Namespace == "" || a.Namespace == namespace)
 }
 
-// Manifests holds the autoscalers that were read. The zero value has none.
+// Manifests holds what was read. The zero value has none.
 type Manifests struct {
-	HPAs []*HPA
-	VPAs []*VPA
+	HPAs      []*HPA
+	VPAs      []*VPA
+	Templates []*Template
 }
 
-// Read adds the HPAs and VPAs in YAML or JSON documents, or in the lists that
+func (m *Manifests) count() int { return len(m.HPAs) + len(m.VPAs) + len(m.Templates) }
+
+// Read adds the HPAs, VPAs and workloads in YAML or JSON documents, or in the lists that
 // kubectl prints. Objects of other kinds are passed over.
 func (m *Manifests) Read(r io.Reader) error {
 	text, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
@@ -49,7 +52,7 @@ func (m *Manifests) Read(r io.Reader) error {
 	if len(text) > MaxBytes {
 		return fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
 	}
-	before := len(m.HPAs) + len(m.VPAs)
+	before := m.count()
 	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); ; {
 		var document json.RawMessage
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -61,8 +64,8 @@ func (m *Manifests) Read(r io.Reader) error {
 			return err
 		}
 	}
-	if len(m.HPAs)+len(m.VPAs) == before {
-		return errors.New("it holds no HorizontalPodAutoscaler or VerticalPodAutoscaler")
+	if m.count() == before {
+		return errors.New("it holds no HorizontalPodAutoscaler, VerticalPodAutoscaler, Deployment or StatefulSet")
 	}
 	return nil
 }
@@ -103,20 +106,27 @@ func (m *Manifests) add(o object) error {
 			return err
 		}
 		m.VPAs = append(m.VPAs, vpa)
+	case "Deployment", "StatefulSet":
+		template, err := readTemplate(o)
+		if err != nil {
+			return err
+		}
+		m.Templates = append(m.Templates, template)
 	}
 	return nil
 }
 
-// Existing is what scales one workload today. Either may be nil.
+// Existing is what scales one workload today. Any part may be nil.
 type Existing struct {
-	HPA *HPA
-	VPA *VPA
+	HPA      *HPA
+	VPA      *VPA
+	Template *Template
 }
 
-// For returns the autoscalers that target a workload. If it is the only workload,
-// a lone HPA or VPA is taken to be its own whatever the name, as a file's name says little.
+// For returns what concerns a workload. If it is the only workload,
+// a lone one of each kind is taken to be its own whatever the name, as a file's name says little.
 func (m Manifests) For(namespace, name string, only bool) Existing {
-	return Existing{find(m.HPAs, namespace, name, only), find(m.VPAs, namespace, name, only)}
+	return Existing{find(m.HPAs, namespace, name, only), find(m.VPAs, namespace, name, only), find(m.Templates, namespace, name, only)}
 }
 
 func find[A interface {

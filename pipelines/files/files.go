@@ -197,6 +197,21 @@ func (f *File) tidy() error {
 	return nil
 }
 
+// Newest cuts the file to that much time before its last sample, unless that is zero, and returns it.
+func (f *File) Newest(length time.Duration) *File {
+	if length > 0 {
+		end := int64(firstMilli)
+		for _, s := range f.Series {
+			end = max(end, s.Samples[len(s.Samples)-1].UnixMilli)
+		}
+		for i := range f.Series {
+			f.Series[i].Samples = slices.DeleteFunc(f.Series[i].Samples, func(s series.Sample) bool { return s.UnixMilli <= end-length.Milliseconds() })
+		}
+		_ = f.tidy() // the last sample stays
+	}
+	return f
+}
+
 func (f *File) notef(format string, args ...any) {
 	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
 }

@@ -68,3 +68,32 @@ func Store(ctx context.Context, b bucket.Bucket, key workload.Key, w Workload, m
 	}
 	return stored, workload.WriteManifest(ctx, b, key, m)
 }
+
+// unlikeFactor is how far from the stored values new ones may be, over all, and still pass for corrections.
+const unlikeFactor = 10
+
+// Overlap is what storing a workload would replace.
+type Overlap struct {
+	Changed int // samples
+	// Unlike says which signal is so far from what is stored that it is likely another thing, if any is.
+	Unlike error
+}
+
+// Compare sets a workload beside the history under key.
+func Compare(ctx context.Context, b bucket.Bucket, key workload.Key, w Workload) (o Overlap, _ error) {
+	stored, err := history.New(b).Read(ctx, key, history.Query{From: w.Start, To: w.Time(w.Len())})
+	for c, signal := range w.Signals {
+		var before, after, count float64
+		for _, old := range stored.Samples[signal] {
+			if i := w.Index(old.Time()); i < w.Len() && w.Time(i).Equal(old.Time()) && series.Present(w.Columns[c][i]) {
+				if before, after, count = before+old.Value, after+w.Columns[c][i], count+1; old.Value != w.Columns[c][i] {
+					o.Changed++
+				}
+			}
+		}
+		if before > 0 && (after > unlikeFactor*before || before > unlikeFactor*after) {
+			o.Unlike = fmt.Errorf("%s has a %s of %.4g on average at these times, and the input one of %.4g", key, signal, before/count, after/count)
+		}
+	}
+	return o, err
+}

@@ -3,19 +3,18 @@ package ingest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/foresail-dev/foresail/artifacts/history"
-	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/pipelines/files"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
 // File returns the workloads in the file at path.
 func File(path string, o Options) ([]Workload, error) {
-	file, err := files.Open(path, o.Reading)
+	file, err := files.Open(path, files.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -32,16 +31,19 @@ func Workloads(path string, file *files.File, o Options) ([]Workload, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if roles, err = o.vet(path, roles); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	var owners []owner
-	samples := map[owner]history.Samples{}
+	byOwner := map[owner][]role{}
 	for _, r := range roles {
-		if samples[r.owner] == nil {
-			owners, samples[r.owner] = append(owners, r.owner), history.Samples{}
+		if o.Sum {
+			r.owner = owner{namespace: roles[0].owner.namespace}
 		}
-		if _, taken := samples[r.owner][r.signal]; taken {
-			return nil, fmt.Errorf("%s: %.80q is not the only series for %s: pick one with --column", path, r.Name, r.signal)
+		if byOwner[r.owner] == nil {
+			owners = append(owners, r.owner)
 		}
-		samples[r.owner][r.signal] = o.withoutNegatives(path, r.Series)
+		byOwner[r.owner] = append(byOwner[r.owner], r)
 	}
 	workloads, room := make([]Workload, len(owners)), maxCells
 	for i, owner := range owners {
@@ -50,15 +52,38 @@ func Workloads(path string, file *files.File, o Options) ([]Workload, error) {
 			w.Name = cmp.Or(owner.name, w.Name)
 			where = fmt.Sprintf("%s: %.80q", path, w.Name)
 		}
-		target, err := o.target(samples[owner].Signals())
-		if err == nil {
-			w.Frame, err = frame(samples[owner], target, o.Step, &room)
-		}
-		if err != nil {
+		if w.Frame, err = o.frameOf(where, byOwner[owner], &room); err != nil {
 			return nil, fmt.Errorf("%s: %w", where, err)
 		}
 	}
 	return workloads, nil
+}
+
+// frameOf puts one workload's series together.
+func (o Options) frameOf(where string, roles []role, room *int) (series.Frame, error) {
+	bySignal, pods := map[series.Signal][]role{}, map[string]bool{}
+	for _, r := range roles {
+		if len(bySignal[r.signal]) > 0 && !o.Sum && (r.pod == "" || r.Measure != bySignal[r.signal][0].Measure && r.pod == bySignal[r.signal][0].pod) {
+			return series.Frame{}, fmt.Errorf("%.80q is not the only series for %s: pick one with --column, or add them up with --sum", r.Name, r.signal)
+		}
+		bySignal[r.signal], pods[r.pod] = append(bySignal[r.signal], r), true
+	}
+	if delete(pods, ""); len(pods) > 1 {
+		o.warnf("%s: %d pods are taken as one workload: their load is added up, and memory is that of the fullest", where, len(pods))
+	}
+	samples := history.Samples{}
+	for signal, parts := range bySignal {
+		combined, err := combine(signal, parts, o.Step, room)
+		if err != nil {
+			return series.Frame{}, err
+		}
+		maps.Copy(samples, combined)
+	}
+	target, err := o.target(samples.Signals())
+	if err != nil {
+		return series.Frame{}, err
+	}
+	return frame(samples, target, o.Step, room)
 }
 
 func stem(path string) string {
@@ -67,70 +92,4 @@ func stem(path string) string {
 		name = name[:len(name)-len(".gz")]
 	}
 	return cmp.Or(strings.TrimSuffix(name, filepath.Ext(name)), name)
-}
-
-func (o Options) withoutNegatives(path string, s files.Series) []series.Sample {
-	negative := func(s series.Sample) bool { return s.Value < 0 }
-	if !slices.ContainsFunc(s.Samples, negative) {
-		return s.Samples
-	}
-	kept := slices.DeleteFunc(slices.Clone(s.Samples), negative)
-	o.warnf("%s: negative values of %.80q are taken as gaps: %d", path, s.Name, len(s.Samples)-len(kept))
-	return kept
-}
-
-// assign gives each series that is to be used its workload and signal.
-func (o Options) assign(path string, all []files.Series) ([]role, error) {
-	if len(o.Columns) > 0 {
-		return o.pick(all)
-	}
-	roles := bitbrainsRoles(all)
-	if roles != nil {
-		return roles, nil
-	}
-	for _, s := range all {
-		roles = append(roles, guessRole(s))
-	}
-	// Beside a column called "cpu" or "value", one called "temperature" is no workload.
-	if slices.ContainsFunc(roles, func(r role) bool { return r.plain }) {
-		roles = slices.DeleteFunc(roles, func(r role) bool {
-			if !r.plain {
-				o.warnf("%s: %.80q is left out: name its signal with --column SIGNAL=NAME", path, r.Name)
-			}
-			return !r.plain
-		})
-	}
-	for i := range roles {
-		if roles[i].signal == "" || len(roles) == 1 && o.signal() != series.Load {
-			roles[i].signal = o.signal()
-		}
-	}
-	return roles, nil
-}
-
-func (o Options) pick(all []files.Series) (roles []role, _ error) {
-	named := func(name string) []files.Series {
-		return slices.DeleteFunc(slices.Clone(all), func(s files.Series) bool {
-			return !strings.EqualFold(s.Name, name) && !strings.EqualFold(s.Measure, name)
-		})
-	}
-	for _, choice := range o.Columns {
-		signal, picked := series.Signal(""), named(choice)
-		if before, name, found := strings.Cut(choice, "="); len(picked) == 0 && found && workload.ValidateSignal(series.Signal(before)) == nil {
-			signal, picked = series.Signal(before), named(name)
-		}
-		if len(picked) == 0 {
-			return nil, fmt.Errorf("has no series %q; `foresail inspect` lists those it has", choice)
-		}
-		for _, s := range picked {
-			r := guessRole(s)
-			if signal != "" {
-				r.signal, r.owner = signal, labelOwner(s.Labels)
-			} else if r.signal == "" || len(o.Columns) == 1 && o.signal() != series.Load {
-				r.signal = o.signal()
-			}
-			roles = append(roles, r)
-		}
-	}
-	return roles, nil
 }

@@ -31,7 +31,8 @@ type Options struct {
 	Step   time.Duration // zero is the input's own
 	// Columns picks a file's series, each as NAME or SIGNAL=NAME. Empty takes all.
 	Columns []string
-	Reading files.Options
+	// Sum adds up the series of a file into one workload.
+	Sum bool
 	// Warn, if set, is told of what is left out.
 	Warn func(message string)
 }
@@ -65,14 +66,22 @@ func (o Options) target(signals []series.Signal) (series.Signal, error) {
 	return "", fmt.Errorf("has no %s, only %s: choose one with --signal", o.signal(), strings.Join(names, ", "))
 }
 
+// spend takes cells from the room that one input has.
+func spend(room *int, cells int, step time.Duration) error {
+	if *room -= cells; *room < 0 {
+		return fmt.Errorf("at a step of %s it is more than the limit of %d cells: look for a stray timestamp, or use a longer --step", step, maxCells)
+	}
+	return nil
+}
+
 // frame puts all signals on the grid of the target. room is how many cells may still be made.
 func frame(samples history.Samples, target series.Signal, step time.Duration, room *int) (series.Frame, error) {
 	first, err := series.Resample(samples[target], step, target.Merge())
 	if err != nil {
 		return series.Frame{}, err
 	}
-	if *room -= len(first.Values) * len(samples); *room < 0 {
-		return series.Frame{}, fmt.Errorf("at a step of %s it is more than the limit of %d cells: look for a stray timestamp, or use a longer --step", first.Step, maxCells)
+	if err := spend(room, len(first.Values)*len(samples), first.Step); err != nil {
+		return series.Frame{}, err
 	}
 	f := first.Frame(target)
 	from, to := first.Start.Add(-first.Step/2).UnixMilli(), first.End().Add(first.Step/2).UnixMilli()

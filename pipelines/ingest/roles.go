@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/foresail-dev/foresail/pipelines/files"
+	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scorer/series"
 )
 
@@ -15,9 +16,10 @@ type owner struct{ namespace, name string }
 // role is what a series is for.
 type role struct {
 	files.Series
-	owner  owner
-	signal series.Signal // empty if the name does not say
-	plain  bool          // the measure's name is a signal's and nothing more
+	owner          owner
+	pod, container string        // of a series that is one pod's
+	signal         series.Signal // empty if the name does not say
+	plain          bool          // the measure's name is a signal's and nothing more
 }
 
 // signalNames finds a signal in a measure's words. The first match holds.
@@ -44,6 +46,7 @@ var (
 		`working set|throughput|container|http|values?|y`)
 	unitInName   = regexp.MustCompile(`\[[^\]]*\]|\([^)=]*\)$`)
 	notWord      = regexp.MustCompile(`[^\pL\pN]+`)
+	nameInHeader = regexp.MustCompile(`[a-z0-9][-a-z0-9.]*`)
 	inlineLabel  = regexp.MustCompile(`(\w+)="([^"]*)"`)
 	measureLabel = regexp.MustCompile(`(?i)^_*(series|metric|signal|field)_*$`)
 )
@@ -65,7 +68,12 @@ func guessRole(s files.Series) role {
 	for _, match := range inlineLabel.FindAllStringSubmatch(selector, -1) {
 		labels = append(labels, files.Label{Name: match[1], Value: match[2]})
 	}
-	r := role{Series: s, owner: labelOwner(labels)}
+	for _, word := range nameInHeader.FindAllString(measure, -1) {
+		if _, isPod := sources.OwnerOf(word); isPod {
+			measure, labels = strings.Replace(measure, word, "", 1), append(labels, files.Label{Name: "pod", Value: word})
+		}
+	}
+	r := labelledRole(s, labels)
 	rest := notWord.ReplaceAllString(strings.ToLower(unitInName.ReplaceAllString(measure, "")), " ")
 	if byLabel { // the column may say what the label does not
 		rest += " " + notWord.ReplaceAllString(strings.ToLower(unitInName.ReplaceAllString(s.Measure, "")), " ")
@@ -81,24 +89,35 @@ func guessRole(s files.Series) role {
 		rest = strings.TrimSpace(measure)
 	}
 	r.owner.name = strings.Trim(r.owner.name+"-"+rest, "-")
+	if r.signal == "" && s.Unit == files.Bytes {
+		r.signal = series.Memory
+	}
 	if r.signal == series.CPU && s.Unit == files.Percent {
 		r.signal = series.Load // it is not in cores
 	}
 	return r
 }
 
-func labelOwner(labels []files.Label) (o owner) {
+// labelledRole finds the workload in a series' labels. A pod's other labels say where it runs, and not whose it is.
+func labelledRole(s files.Series, labels []files.Label) role {
+	r := role{Series: s}
 	var names []string
 	for _, label := range labels {
-		switch {
-		case strings.EqualFold(label.Name, "namespace"):
-			o.namespace = label.Value
-		case label.Value != "" && !measureLabel.MatchString(label.Name):
-			names = append(names, label.Value)
+		switch name := strings.ToLower(label.Name); {
+		case name == "namespace":
+			r.owner.namespace = label.Value
+		case name == "pod" || name == "pod_name":
+			r.pod = label.Value
+		case label.Value != "" && !measureLabel.MatchString(name):
+			if names = append(names, label.Value); name == "container" || name == "container_name" {
+				r.container = label.Value
+			}
 		}
 	}
-	o.name = strings.Join(names, "-")
-	return o
+	if r.owner.name = strings.Join(names, "-"); r.pod != "" {
+		r.owner.name, _ = sources.OwnerOf(r.pod)
+	}
+	return r
 }
 
 // bitbrainsRoles knows the Grid Workloads Archive's traces, which give CPU as a

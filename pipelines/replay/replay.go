@@ -85,7 +85,7 @@ func Run(ctx context.Context, workloads []ingest.Workload, o Options) ([]Result,
 		}
 	}
 	if !slices.ContainsFunc(results, func(r Result) bool { return r.Skipped == "" }) {
-		return nil, fmt.Errorf("no workload can be replayed; %s has %s", results[0].Name, results[0].Skipped)
+		return nil, fmt.Errorf("no workload can be replayed; %s: %s", results[0].Name, results[0].Skipped)
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(pools)) {
 		if pool := pools[namespace]; len(pool.workloads) > 0 {
@@ -108,7 +108,7 @@ func newResults(workloads []ingest.Workload, manifests convert.Manifests) ([]Res
 		hpaUsed, vpaUsed, names = hpaUsed || existing.HPA != nil, vpaUsed || existing.VPA != nil, append(names, w.Name)
 	}
 	if len(manifests.HPAs) > 0 && !hpaUsed || len(manifests.VPAs) > 0 && !vpaUsed {
-		return nil, fmt.Errorf("the manifest's autoscalers target none of the workloads, which are named %s", strings.Join(names[:min(5, len(names))], ", "))
+		return nil, fmt.Errorf("the manifest's autoscalers target none of the workloads, which have names such as %s; if those are parts of one, give --sum", strings.Join(names[:min(5, len(names))], ", "))
 	}
 	return results, nil
 }
@@ -117,7 +117,9 @@ func newResults(workloads []ingest.Workload, manifests convert.Manifests) ([]Res
 func (o Options) start(ctx context.Context, r *Result, history series.Frame, pool *memoryJob) (err error) {
 	hasLoad := history.Signals[0].Kind() != series.Memory
 	if hasLoad {
-		o.Replicas = o.Replicas.adopt(r.Existing.HPA)
+		if o.Replicas, err = o.Replicas.adopt(r.Existing, history.Signals[0]); err != nil {
+			return err
+		}
 		if r.Replicas, err = runReplicas(ctx, r.Name, history, o); err != nil {
 			return err
 		}

@@ -148,3 +148,23 @@ func TestDecisionsHaveARowForEachTestSampleAndNoneForAGap(t *testing.T) {
 		}
 	}
 }
+
+func TestManifestsInCoresApplyOnlyToALoadOfCPU(t *testing.T) {
+	o, w := options(), demo.Generate(1, 1)
+	err := o.Manifests.Read(strings.NewReader(`
+{kind: Deployment, metadata: {name: shop}, spec: {template: {spec: {containers: [{resources: {requests: {cpu: 400}}}, {resources: {limits: {cpu: 500m}}}]}}}}
+---
+{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
+ spec: {scaleTargetRef: {name: shop}, maxReplicas: 30, metrics: [{resource: {name: cpu, target: {averageValue: 267}}}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Frame = w.Target().Frame(series.CPU)
+	if r := run(t, o, w)[0].Replicas; r.Capacity != 400.5 || math.Abs(r.HPATarget-2.0/3) > 1e-9 {
+		t.Errorf("a replica serves %v, and the HPA aims at %v", r.Capacity, r.HPATarget)
+	}
+	w.Frame = w.Target().Frame(series.Requests)
+	if _, err := replay.Run(t.Context(), []ingest.Workload{w}, o); err == nil || !strings.Contains(err.Error(), "the history is of requests") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -52,19 +52,28 @@ func DefaultReplicaOptions() ReplicaOptions {
 	}
 }
 
-// adopt returns the options with a user's own HPA, if there is one, as the baseline.
-func (o ReplicaOptions) adopt(hpa *convert.HPA) ReplicaOptions {
+// adopt returns the options with a user's own HPA as the baseline, and their CPU request as the capacity for a load of CPU.
+func (o ReplicaOptions) adopt(existing convert.Existing, load series.Signal) (ReplicaOptions, error) {
+	if existing.Template != nil && load == series.CPU {
+		o.Capacity = cmp.Or(o.Capacity, existing.Template.CPU)
+	}
+	hpa := existing.HPA
 	if hpa == nil {
-		return o
+		return o, nil
 	}
 	o.HPA, o.TargetLoad = hpa.Rules, hpa.TargetLoad
+	if hpa.OfCPU && hpa.TargetLoad > 0 && load == series.Requests {
+		if o.TargetLoad = 0; o.Settings[hpaPolicy]["target"] == "" {
+			return o, fmt.Errorf("the HPA aims at %g cores a pod, but the history is of requests: replay CPU, or give its share of a replica's capacity, as in --set hpa.target=0.7", hpa.TargetLoad)
+		}
+	}
 	if !o.KeepMin {
 		o.Min = hpa.Min
 	}
 	if !o.KeepMax {
 		o.Max = hpa.Max
 	}
-	return o
+	return o, nil
 }
 
 func (o ReplicaOptions) check() error {
@@ -106,9 +115,10 @@ type Replicas struct {
 	NoScaling measure.Elasticity `json:"noScalingElasticity"` // of a fixed count at the mean need
 	Curves    *Curves            `json:"curves,omitempty"`
 
-	Workload simulate.Workload `json:"-"`
-	Load     series.Series     `json:"-"` // the test part
-	Band     *Band             `json:"-"` // nil if no policy used a forecast
+	AskedStartup time.Duration     `json:"-"` // before it was rounded to steps
+	Workload     simulate.Workload `json:"-"`
+	Load         series.Series     `json:"-"` // the test part
+	Band         *Band             `json:"-"` // nil if no policy used a forecast
 }
 
 // ReplicaRun is what one policy did.
@@ -205,7 +215,7 @@ func newReplicaJob(name string, history series.Frame, options Options) (*replica
 	}
 	job.workload = w
 	job.result = &Replicas{
-		Workload: w, Signal: history.Signals[0],
+		Workload: w, AskedStartup: o.Startup, Signal: history.Signals[0],
 		Period: newPeriod(history.Start, load), Load: load, Capacity: capacity, CapacityNote: note,
 		StartupSeconds: float64(w.Delay()) * w.Step.Seconds(), MetricLagSeconds: float64(w.Lag()) * w.Step.Seconds(),
 		Min: o.Min, Max: o.Max, ServiceLevel: o.ServiceLevel, Baseline: o.Baseline,

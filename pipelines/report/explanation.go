@@ -9,10 +9,10 @@ import (
 
 // WriteExplanation writes r as tables, the long ones cut to top rows unless top is zero.
 func WriteExplanation(w io.Writer, r explain.Report, top int) {
-	writeLines(w, fmt.Sprintf("%s forecasts a %s of %s for %s UTC, %s after the last sample (t). The 90th percentile is %s.",
+	writeLines(w, fmt.Sprintf("%s forecasts %s at %s for %s UTC, %s after the last sample (t). The 90th percentile is %s.",
 		r.Model, r.Signal, number(r.Mean), moment(r.Time), seconds(r.Time.Sub(r.Origin).Seconds()), number(r.P90)))
 	if r.Second != nil {
-		writeLines(w, fmt.Sprintf("The same trees forecast a %s of %s for the next step.", r.Second.Signal, number(r.Second.Mean)))
+		writeLines(w, fmt.Sprintf("The same trees forecast %s at %s for the next step.", r.Second.Signal, number(r.Second.Mean)))
 	}
 	for _, t := range []table{
 		contributionTable(r, top), candidateTable(r),

@@ -27,7 +27,7 @@ func judgeMemory(m *replay.Memory, choice replay.Choice, rival string) []Verdict
 		remarks = append(remarks, fmt.Sprintf("%s against %d may be chance: replay more history or more workloads.", plural(ours.Kills, "kill"), theirs.Kills))
 	}
 	return []Verdict{contest{
-		signal: "memory", policy: ours.Policy, baseline: theirs.Policy, rival: rival,
+		signal: "memory", policy: ours.Policy, baseline: theirs.Policy, rival: rival, tuned: "vpa",
 		cost: quantity{
 			label: "memory limit", less: "%s lower memory limits", same: "about the same memory limits", more: "%s higher memory limits",
 			ours: ours.MeanLimit, theirs: theirs.MeanLimit, format: size, tolerance: costTolerance,
@@ -59,24 +59,4 @@ func memoryTable(m *replay.Memory, subject string) table {
 		t.Notes = []string{"Best first. A gain is a hindsight-tuned VPA's figure over the policy's, with the other held equal: above 1× beats it."}
 	}
 	return t
-}
-
-func memoryAssumptions(m *replay.Memory) []string {
-	whose := "one pod"
-	if m.Container != "" {
-		whose = "one pod's container " + m.Container
-	}
-	lines := []string{
-		describePeriod(*m.Period),
-		fmt.Sprintf("Memory is that of %s, which used %s on average.", whose, size(m.MeanUsed)),
-		"A sample above the limit is a kill, and the policy learns only that the limit was reached.",
-		"The VPA's target is applied at once, as both request and limit.",
-	}
-	if m.Min > 0 {
-		lines = append(lines, fmt.Sprintf("No size goes below %s.", size(m.Min)))
-	}
-	if m.Max > 0 {
-		lines = append(lines, fmt.Sprintf("No size goes above %s.", size(m.Max)))
-	}
-	return lines
 }

@@ -98,7 +98,7 @@ func (w Workload) caveats() []string {
 	if w.Replicas != nil {
 		return replicaCaveats(w.Replicas)
 	}
-	return []string{describePeriod(*w.Memory.Period)}
+	return memoryCaveats(w.Memory)
 }
 
 func (r *Replay) section(w Workload) section {

@@ -59,7 +59,9 @@ func (d *draft) scale(r *replay.Replicas, o replay.Options) {
 	d.spec.Policy = choose(policy, ownPolicy, o.Replicas.Settings[policy])
 	d.spec.Model = choose(cmp.Or(r.Model, trainer.DefaultModel), trainer.DefaultModel, o.Training.Settings)
 	if r.ServiceLevel != replicas.DefaultServiceLevel {
-		d.spec.ServiceLevel = new(min(max(r.ServiceLevel, 0.5), 0.9999))
+		if d.spec.ServiceLevel = new(min(max(r.ServiceLevel, 0.5), 0.9999)); *d.spec.ServiceLevel != r.ServiceLevel {
+			d.note("serviceLevel is not the %v that was replayed: it must be from 0.5 to 0.9999.", r.ServiceLevel)
+		}
 	}
 	switch {
 	case d.spec.Load == nil && r.Signal != series.CPU:

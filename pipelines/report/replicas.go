@@ -18,7 +18,7 @@ func judgeReplicas(totals []replay.ReplicaTotal, choice replay.Choice, rival str
 		return nil
 	}
 	return []Verdict{contest{
-		signal: "replicas", policy: ours.Policy, baseline: theirs.Policy, rival: rival,
+		signal: "replicas", policy: ours.Policy, baseline: theirs.Policy, rival: rival, tuned: "hpa",
 		cost: quantity{
 			label: "replica-hours", less: "%s fewer replica-hours", same: "about as many replica-hours", more: "%s more replica-hours",
 			ours: ours.ReplicaHours, theirs: theirs.ReplicaHours, format: number, tolerance: costTolerance,
@@ -103,46 +103,4 @@ func qualityTable(r *replay.Replicas, subject string) table {
 		t.add(run.Policy, percent(run.Quality.ErrorRate), seconds(run.Quality.LatencySeconds), number(run.Quality.CoreHoursUsed))
 	}
 	return t
-}
-
-// coarseStep is the longest step, in seconds, at which one decision a step is fair to the HPA.
-const coarseStep = 60
-
-// replicaCaveats are the assumptions that could change the verdict most.
-func replicaCaveats(r *replay.Replicas) []string {
-	capacity := fmt.Sprintf("One replica serves a load of %s.", number(r.Capacity))
-	if r.CapacityNote != "" {
-		capacity = fmt.Sprintf("One replica serves a load of %s, picked %s. Give yours with --replica-capacity.", number(r.Capacity), r.CapacityNote)
-	}
-	return append([]string{describePeriod(r.Period), capacity}, coarseNote(r.StepSeconds)...)
-}
-
-func coarseNote(step float64) []string {
-	if step <= coarseStep {
-		return nil
-	}
-	return []string{fmt.Sprintf("Samples come only every %s. A real HPA sees load every 15 s and would do better than shown: replay finer ones if you can.", seconds(step))}
-}
-
-func replicaAssumptions(r *replay.Replicas) []string {
-	bounds := fmt.Sprintf("%d to %d replicas", r.Min, r.Max)
-	if r.Max == replay.MaxReplicas {
-		bounds = "at least " + plural(r.Min, "replica")
-	}
-	lines := append(replicaCaveats(r),
-		fmt.Sprintf("A new replica is paid for at once and serves after %s; metrics lag by %s; %s.", seconds(r.StartupSeconds), seconds(r.MetricLagSeconds), bounds),
-		fmt.Sprintf("The HPA aims at %s of capacity and scales down after %s. It sees all offered load, even when its pods are saturated.", percent(r.HPATarget), seconds(r.HPAWindowSeconds)),
-	)
-	if r.Model != "" {
-		lines = append(lines, fmt.Sprintf("Model %s, trained %s on the past alone; service level %s.", r.Model, plural(r.Trainings, "time"), percent(r.ServiceLevel)))
-	}
-	return lines
-}
-
-func describePeriod(p replay.Period) string {
-	text := fmt.Sprintf("Replayed %s to %s UTC (%s, one every %s", moment(p.Start), moment(p.End), plural(p.Samples, "sample"), seconds(p.StepSeconds))
-	if p.Gaps > 0 {
-		text += fmt.Sprintf("; %s missing", count(p.Gaps))
-	}
-	return fmt.Sprintf("%s), after %s of history.", text, seconds(p.Start.Sub(p.TrainedFrom).Seconds()))
 }

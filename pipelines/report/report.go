@@ -84,8 +84,11 @@ func judge(results []replay.Result, o replay.Options) (total Total, verdicts []V
 	if scaled != nil {
 		total.Replicas = replay.TotalReplicas(scaled)
 		verdicts = append(verdicts, judgeReplicas(total.Replicas, o.Replicas.Choice, rival(o.Replicas.Baseline, ownHPA, "a fixed count"))...)
-		if len(scaled) == 1 && len(verdicts) == 1 && verdicts[0].Grade != Better {
-			verdicts[0].Details = append(verdicts[0].Details, betterLevel(scaled[0])...)
+		if len(scaled) == 1 && len(verdicts) == 1 {
+			v := &verdicts[0]
+			if v.Details = append(v.Details, replicaRemarks(scaled[0], v.Policy)...); v.Grade != Better {
+				v.Details = append(v.Details, betterLevel(scaled[0])...)
+			}
 		}
 	}
 	if sized != nil {
@@ -180,7 +183,7 @@ func (r *Replay) fleetTables() (tables []table) {
 
 // fleetNotes say what was left out or assumed, where there is no room for each workload's assumptions.
 func (r *Replay) fleetNotes() (notes []string) {
-	picked, longest := 0, 0.0
+	picked, stock, longest := 0, 0, 0.0
 	for _, w := range r.Workloads {
 		if w.Skipped != "" {
 			notes = append(notes, fmt.Sprintf("Skipped %s: %s.", w.Title(), w.Skipped))
@@ -188,11 +191,17 @@ func (r *Replay) fleetNotes() (notes []string) {
 		if w.Replicas == nil {
 			continue
 		}
+		if w.Existing.HPA == nil && len(r.options.Manifests.HPAs) > 0 {
+			stock++
+		}
 		if longest = max(longest, w.Replicas.StepSeconds); w.Replicas.CapacityNote != "" {
 			picked++
 		}
 	}
 	notes = append(notes, coarseNote(longest)...)
+	if stock > 0 {
+		notes = append(notes, fmt.Sprintf("None of your HPAs targets %s, so the default one stands in there.", plural(stock, "workload")))
+	}
 	if picked > 0 {
 		notes = append(notes, fmt.Sprintf("The load that one replica serves was picked from the history for %s. Give yours with --replica-capacity.", plural(picked, "workload")))
 	}

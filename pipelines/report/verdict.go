@@ -127,6 +127,7 @@ type contest struct {
 	cost, harm               quantity
 	others                   []quantity
 	tunings                  []tuning // the first settles a trade
+	tuned                    string   // the policy that they tune
 	remarks                  []string
 }
 
@@ -136,9 +137,10 @@ type tuning struct {
 	gain *replay.Gain // nil if it was not run
 }
 
-func (t tuning) lean() lean {
+// lean goes by cost alone where there is no harm, since a multiple of none says nothing.
+func (t tuning) lean(harm quantity) lean {
 	switch g := t.gain; {
-	case g.Shortfall > 1+harmTolerance:
+	case g.Shortfall > 1+harmTolerance && (harm.ours > harm.floor || !g.Cost.Defined()):
 		return ahead
 	case g.Shortfall < 1-harmTolerance || g.Cost < 1-costTolerance:
 		return behind
@@ -186,21 +188,22 @@ func (c contest) grade() Grade {
 		return Better
 	case c.tunings[0].gain == nil:
 		return Trade
-	case c.tunings[0].lean() == ahead:
+	case c.tunings[0].lean(c.harm) == ahead:
 		return BetterTrade
+	case c.baseline != c.tuned:
+		return Trade // another autoscaler may trade better, but nothing shows that this one does
 	}
 	return NotBetter
 }
 
 func (c contest) against(t tuning, name string) string {
 	g, outcome := t.gain, "would have done about as well"
-	switch t.lean() {
+	switch t.lean(c.harm) {
 	case ahead:
 		outcome = "would still have done worse"
 	case behind:
 		outcome = "would have done better than " + name
 	}
-	// A multiple of no harm at all would say nothing.
 	if math.Abs(g.Shortfall-1) > harmTolerance && c.harm.ours > c.harm.floor || !g.Cost.Defined() {
 		return fmt.Sprintf("%s %s: %s the %s at the same cost.", t.who, outcome, times(measure.Figure(g.Shortfall)), c.harm.label)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/foresail-dev/foresail/pipelines/replay"
 	"github.com/foresail-dev/foresail/scorer/measure"
+	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/scorer/simulate"
 )
 
@@ -29,6 +30,7 @@ func TestVerdictSaysWhenForesailIsNotBetter(t *testing.T) {
 		{120, 0.001, gain(4, 1.2), BetterTrade, "would still have done worse: 4× the unserved load"},
 		{120, 0.001, gain(1, 1), NotBetter, "would have done about as well"},
 		{80, 0, gain(50, 1.4), Better, "1.4× the cost for the same unserved load"},
+		{80, 0, gain(1.3, 1), Better, "would have done about as well: 1× the cost"},
 		{300, 0, gain(1, 0.5), NotBetter, "0.5× the cost"},
 	} {
 		v := judgeReplicas([]replay.ReplicaTotal{
@@ -37,6 +39,27 @@ func TestVerdictSaysWhenForesailIsNotBetter(t *testing.T) {
 		}, replay.DefaultReplicaOptions().Choice, "your HPA")[0]
 		if text := v.Headline + strings.Join(v.Details, " "); v.Grade != c.grade || !strings.Contains(text, c.says) {
 			t.Errorf("want %s, %q; got %s, %q", c.grade, c.says, v.Grade, text)
+		}
+	}
+}
+
+func TestFewerKillsThanAFixedLimitAreATradeWhateverAVPAWouldDo(t *testing.T) {
+	m := &replay.Memory{Runs: []replay.MemoryRun{
+		{Policy: "foresail", MeanLimit: 600, AgainstVPA: &replay.Gain{Shortfall: 1, Cost: 0.9}}, {Policy: "static", MeanLimit: 400, Kills: 500},
+	}}
+	if v := judgeMemory(m, replay.Choice{Policies: []string{"foresail"}, Baseline: "static"}, "a fixed limit")[0]; v.Grade != Trade {
+		t.Error(v.Headline)
+	}
+}
+
+func TestRemarksShowAWrongUnitAndSlowerAnswers(t *testing.T) {
+	for capacity, want := range map[float64]string{0.5: "far beyond 30 replicas", 50: "400 ms against 100 ms", 50_000: "never fills a tenth"} {
+		r := &replay.Replicas{Capacity: capacity, Max: 30, Baseline: "hpa", Load: series.Series{Values: []float64{1000}}, Runs: []replay.ReplicaRun{
+			{Policy: "foresail", Quality: simulate.Quality{LatencySeconds: 0.4}},
+			{Policy: "hpa", Quality: simulate.Quality{LatencySeconds: 0.1}, Outcome: simulate.Outcome{Unserved: max(0, 1-30*capacity/1000)}},
+		}}
+		if got := strings.Join(replicaRemarks(r, "foresail"), " "); !strings.Contains(got, want) {
+			t.Errorf("a capacity of %v gave %q", capacity, got)
 		}
 	}
 }

@@ -175,6 +175,9 @@ func (t *Trainings) Next(int) (*forecast.Trained, error) {
 	if t.Done > 0 && errors.Is(next.err, trainer.ErrTooShort) {
 		next = fit{}
 	}
+	if errors.Is(next.err, trainer.ErrTooShort) {
+		return nil, fmt.Errorf("in the part before --train-fraction there is %w", next.err)
+	}
 	if next.err != nil {
 		return nil, next.err
 	}

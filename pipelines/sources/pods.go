@@ -93,3 +93,15 @@ var onePodSignals = []series.Signal{series.CPU, series.Memory}
 func Pod(namespace, name string) Workload {
 	return Workload{Namespace: namespace, Pods: []string{name}, Signals: onePodSignals}
 }
+
+var podSuffix = regexp.MustCompile(`-(` + randomLetter + `{8,10}-)?` + randomLetter + `{5}$|-[0-9]+$`)
+
+// OwnerOf returns the workload that a pod is named after. Only the name of a
+// Deployment's pod is unmistakable: others could be the names of anything.
+func OwnerOf(pod string) (name string, unmistakable bool) {
+	suffix := podSuffix.FindStringSubmatch(pod)
+	if suffix == nil || suffix[0] == pod {
+		return pod, false
+	}
+	return strings.TrimSuffix(pod, suffix[0]), suffix[1] != ""
+}
