@@ -140,6 +140,8 @@ type Announcement struct {
 	registry.Pointer
 	// Replayed marks one that was made before the watch began, and so may be out of date.
 	Replayed bool
+	// Withdrawn marks one that says only that the slot is gone.
+	Withdrawn bool
 }
 
 // WatchModels calls handle for every slot of the site and then for each change,
@@ -148,6 +150,9 @@ type Announcement struct {
 func (b *Bus) WatchModels(ctx context.Context, handle func(Announcement)) {
 	b.watch(ctx, b.openPointers, func(c change) {
 		if c.value == nil {
+			if ref, err := registry.ParseRef(b.site, c.name); err == nil {
+				handle(Announcement{Pointer: registry.Pointer{Version: registry.Version{Ref: ref}}, Withdrawn: true})
+			}
 			return
 		}
 		p, err := registry.DecodePointer(c.value)
@@ -158,7 +163,7 @@ func (b *Bus) WatchModels(ctx context.Context, handle func(Announcement)) {
 			b.log.Warn("ignored a model announcement", "slot", c.name, "error", err)
 			return
 		}
-		handle(Announcement{p, c.replayed})
+		handle(Announcement{Pointer: p, Replayed: c.replayed})
 	})
 }
 

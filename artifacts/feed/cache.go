@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"path"
+	"slices"
 
 	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/registry"
@@ -52,11 +53,11 @@ func (c cache) save(ctx context.Context, p registry.Pointer, payload []byte) err
 	return c.files.Put(ctx, folderOf(p.Ref)+pointerFile, data)
 }
 
-// tidy deletes the slot's other payloads.
-func (c cache) tidy(ctx context.Context, p registry.Pointer) error {
-	objects, err := c.files.List(ctx, folderOf(p.Ref))
+// keepOnly deletes a slot's files but those with the given keys.
+func (c cache) keepOnly(ctx context.Context, ref registry.Ref, keys ...string) error {
+	objects, err := c.files.List(ctx, folderOf(ref))
 	for _, object := range objects {
-		if err == nil && object.Key != payloadKey(p) && path.Base(object.Key) != pointerFile {
+		if err == nil && !slices.Contains(keys, object.Key) {
 			err = c.files.Delete(ctx, object.Key)
 		}
 	}

@@ -115,7 +115,7 @@ func (f *Feed) install(ctx context.Context, p registry.Pointer, payload []byte) 
 	}
 	f.mutex.Unlock()
 	if err == nil {
-		err = f.cache.tidy(ctx, p)
+		err = f.cache.keepOnly(ctx, p.Ref, payloadKey(p), folderOf(p.Ref)+pointerFile)
 	}
 	if err != nil && ctx.Err() == nil {
 		f.log.Warn("cannot keep a model on disk", "slot", p.String(), "error", err)

@@ -46,6 +46,31 @@ func TestFollowsNATSAloneAndRestartsOffline(t *testing.T) {
 	harness.Check(t, serves(t, follow(t, feed.Options{Dir: dir}), "first")())
 }
 
+func TestForgetsADeletedModelOnlyOnceItIsOld(t *testing.T) {
+	t.Parallel()
+	ctx, old := t.Context(), registry.Forecast(fixture.Key("zone"), series.Load)
+	files, b := fixture.NewBucket(t), fixture.Bus(t)
+	models, sources := registry.New(files), []feed.Options{{Dir: t.TempDir(), Bucket: files}, {Dir: t.TempDir(), Bus: b}}
+	fixture.Publish(models, ref, []byte("in use"))
+	fixture.Must(models.Promote(ctx, fixture.Must(models.Store(ctx, registry.Version{Ref: old, Sequence: 1, Through: fixture.Start}, []byte("old")))))
+	fixture.Must(b.Announce(ctx, models, ref))
+	fixture.Must(b.Announce(ctx, models, old))
+	holds := func(dir string, want int) func() error {
+		return func() error { return harness.Equal(len(fixture.Keys(bucket.NewDir(dir))), want) }
+	}
+	for _, options := range sources {
+		follow(t, options)
+		harness.Eventually(t, "both models and their pointers", holds(options.Dir, 4))
+	}
+	for _, gone := range []registry.Ref{ref, old} {
+		fixture.OK(errors.Join(b.Withdraw(ctx, gone), models.Remove(ctx, gone.Key)))
+	}
+	for _, options := range sources {
+		harness.Eventually(t, "the old one to go", holds(options.Dir, 2))
+		harness.Check(t, serves(t, follow(t, feed.Options{Dir: options.Dir}), "in use")())
+	}
+}
+
 func TestKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	t.Parallel()
 	files := fixture.NewBucket(t)

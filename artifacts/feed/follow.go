@@ -26,6 +26,8 @@ type offer struct {
 	// replaces, if set, is a decision that the source knows to be withdrawn even
 	// though it sorts later, as when a bucket is restored from a backup.
 	replaces string
+	// gone means that the source has no model in that slot.
+	gone bool
 }
 
 // Run follows NATS and the bucket until ctx ends. Neither can hold up the other.
@@ -50,7 +52,9 @@ func (f *Feed) Run(ctx context.Context) {
 	for {
 		select {
 		case o := <-offers:
-			if f.want(o) {
+			if o.gone {
+				f.forget(ctx, o.Ref)
+			} else if f.want(o) {
 				f.take(ctx, o.Pointer, true)
 			}
 		case <-retry.C:
@@ -63,10 +67,10 @@ func (f *Feed) Run(ctx context.Context) {
 
 // announced trusts a fresh announcement over the cache only when there is no bucket to ask.
 func (f *Feed) announced(a bus.Announcement) offer {
-	if held, found := f.Live(a.Ref); found && f.models == nil && !a.Replayed {
-		return offer{a.Pointer, held.Name()}
+	if held, found := f.Live(a.Ref); found && f.models == nil && !a.Replayed && !a.Withdrawn {
+		return offer{Pointer: a.Pointer, replaces: held.Name()}
 	}
-	return offer{Pointer: a.Pointer}
+	return offer{Pointer: a.Pointer, gone: a.Withdrawn && f.models == nil}
 }
 
 // want reports whether o is news, and if so notes that it is to be fetched.
@@ -150,6 +154,10 @@ func (f *Feed) poll(ctx context.Context, send func(offer)) {
 }
 
 func (f *Feed) offerHeads(ctx context.Context, heads, offered map[registry.Ref]string, send func(offer)) error {
+	for _, p := range f.missingFrom(heads) {
+		delete(offered, p.Ref)
+		send(offer{Pointer: p, gone: true})
+	}
 	for ref, name := range heads {
 		// What is held is read before the bucket, so the bucket's answer is not the older one.
 		held, _ := f.Live(ref)
@@ -162,7 +170,7 @@ func (f *Feed) offerHeads(ctx context.Context, heads, offered map[registry.Ref]s
 		case err != nil:
 			return err
 		default:
-			send(offer{p, held.Name()})
+			send(offer{Pointer: p, replaces: held.Name()})
 		}
 		offered[ref] = name
 	}

@@ -38,7 +38,7 @@ type backfill struct {
 // whenever what is measured changes. It keeps trying until that succeeds.
 func (r *Recorder) Backfill(key workload.Key, source sources.Source, w sources.Workload, step time.Duration) {
 	w.Pods, w.Starting = nil, nil
-	what := fmt.Sprintf("%q", []string{w.Kind, w.String(), fmt.Sprint(w.Signals), w.Query, string(w.Load), fmt.Sprint(w.Ingress), step.String()})
+	what := fmt.Sprintf("%q", append([]string{w.Kind, w.String(), fmt.Sprint(w.Signals), w.Query, string(w.Load), fmt.Sprint(w.Ingress), step.String()}, w.Uncounted...))
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if known := r.backfills[key]; r.manifests[key] != nil && (known == nil || known.what != what) {

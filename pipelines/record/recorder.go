@@ -113,13 +113,13 @@ func (r *Recorder) change(key workload.Key, manifest workload.Manifest) {
 	r.fresh.add(key, r.news[key])
 }
 
-// Retire tells the trainer that a declared workload is gone, and forgets it.
-func (r *Recorder) Retire(key workload.Key) {
+// Retire tells the trainer that a workload is gone, and forgets it. The manifest
+// stands in where this recorder has had none declared, as after a restart.
+func (r *Recorder) Retire(key workload.Key, manifest workload.Manifest) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if declared := r.manifests[key]; declared != nil {
-		retired := *declared
-		retired.Retired = true
+	retired := *cmp.Or(r.manifests[key], &manifest)
+	if retired.Retired = true; key.Validate() == nil && retired.Validate() == nil {
 		r.change(key, retired)
 	}
 	delete(r.manifests, key)

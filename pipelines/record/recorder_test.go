@@ -142,10 +142,15 @@ func TestRetire(t *testing.T) {
 	b := fixture.NewBucket(t)
 	r := open(t, Options{Bucket: b})
 	play(r, web, minutes(0, 5))
-	r.Retire(web)
+	r.Retire(web, workload.Manifest{})
+	undeclared := fixture.Key("cart")
+	r.Retire(undeclared, workload.Manifest{Step: workload.Duration(time.Minute)})
 	fixture.OK(r.Flush(t.Context()))
 	if !fixture.Must(workload.ReadManifest(t.Context(), b, web)).Retired || stored(t, b, web).Count() != 5 {
 		t.Error("the workload is not retired with the samples that it had")
+	}
+	if !fixture.Must(workload.ReadManifest(t.Context(), b, undeclared)).Retired {
+		t.Error("one that was deleted before the start is not retired")
 	}
 	fixture.OK(r.Declare(web, manifest))
 	fixture.OK(r.Flush(t.Context()))

@@ -40,6 +40,23 @@ func (c *columns) set(signal series.Signal, at time.Time, v float64) {
 }
 
 func readHistory(ctx context.Context, w Workload, span Span, read chunkReader) (series.Frame, error) {
+	whole := w
+	whole.Uncounted = nil
+	frame, err := readFrame(ctx, whole, span, read)
+	load := slices.Index(frame.Signals, series.Load)
+	if err != nil || load < 0 || len(w.Uncounted) == 0 || w.Measured(series.Load) != series.CPU {
+		return frame, err
+	}
+	w.Signals = []series.Signal{series.Load}
+	counted, err := readFrame(ctx, w, span, read)
+	if frame.Columns[load] = series.Gaps(frame.Len()); counted.Len() > 0 {
+		frame.Columns[load] = counted.Columns[0]
+	}
+	return frame, err
+}
+
+// readFrame leaves w.Uncounted out of every signal.
+func readFrame(ctx context.Context, w Workload, span Span, read chunkReader) (series.Frame, error) {
 	grid, steps, err := span.grid()
 	if err != nil {
 		return series.Frame{}, err

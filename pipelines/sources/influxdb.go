@@ -117,6 +117,9 @@ func (db *InfluxDB) readChunk(ctx context.Context, w Workload, signal series.Sig
 	if signal != series.Load {
 		s = s.where(tagMatches("pod_name", w.podPattern()))
 	}
+	for _, container := range w.Uncounted {
+		s = s.where(tagIs("container_name", "!=", container))
+	}
 	steps := map[time.Time]totals{}
 	err = db.run(ctx, db.client.postPatiently, influxRequest{s, span, func(at time.Time, u Usage) {
 		if _, ok := steps[at]; !ok {

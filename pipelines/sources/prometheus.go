@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -100,6 +101,9 @@ func workloadQuery(w Workload, signal series.Signal, step time.Duration, window 
 		return "sum(" + query + ")", err
 	}
 	if usage, ok := podMetrics[signal]; ok {
+		if len(w.Uncounted) > 0 {
+			usage = strings.ReplaceAll(usage, "$pods", "$pods,container!~"+strconv.Quote(anyOf(w.Uncounted)))
+		}
 		return overPods(signal, ownedUsage(timing(usage, window(cpuCounter), step), w)), nil
 	}
 	template, counter, err := ingressQuery(w, signal)

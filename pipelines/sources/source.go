@@ -46,6 +46,8 @@ type Workload struct {
 	Query string
 	// Load is the signal that serves as load when there is no Query. The default is CPU.
 	Load series.Signal
+	// Uncounted are the containers that History leaves out of a load of CPU.
+	Uncounted []string
 	// Ingress is where requests, errors and latency are counted.
 	Ingress Ingress
 }

@@ -34,3 +34,14 @@ func NodeNamed(ctx context.Context, c client.Reader, name string) *corev1.Node {
 	}
 	return &node
 }
+
+// Nodes returns every node, or none if they cannot be read.
+func Nodes(ctx context.Context, c client.Reader) []*corev1.Node {
+	var list corev1.NodeList
+	_ = c.List(ctx, &list, client.UnsafeDisableDeepCopy)
+	nodes := make([]*corev1.Node, len(list.Items))
+	for i := range nodes {
+		nodes[i] = &list.Items[i]
+	}
+	return nodes
+}

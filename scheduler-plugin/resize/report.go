@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
+	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
+	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
 	"github.com/foresail-dev/foresail/scorer/memory"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
@@ -93,8 +97,24 @@ func (p *period) recommend(ctx context.Context, around *surroundings) []v1alpha1
 	if len(classes) == 0 {
 		return p.lastStatus().Containers
 	}
+	statuses = append(statuses, p.vacantClasses(ctx, classes)...)
 	slices.SortStableFunc(statuses, func(a, b v1alpha1.ContainerStatus) int { return strings.Compare(a.NodeClass, b.NodeClass) })
 	return statuses
+}
+
+// vacantClasses returns the last sizes of the classes that have nodes but no pod just now,
+// as when a class's only pod is being replaced: the next one must get its size.
+func (p *period) vacantClasses(ctx context.Context, occupied []string) []v1alpha1.ContainerStatus {
+	vacant := slices.DeleteFunc(slices.Clone(p.lastStatus().Containers), func(s v1alpha1.ContainerStatus) bool {
+		return s.NodeClass == "" || slices.Contains(occupied, s.NodeClass)
+	})
+	if len(vacant) == 0 {
+		return nil
+	}
+	all := kube.Nodes(ctx, p.client)
+	return slices.DeleteFunc(vacant, func(s v1alpha1.ContainerStatus) bool {
+		return !slices.ContainsFunc(all, func(node *corev1.Node) bool { return nodes.Class(node) == s.NodeClass })
+	})
 }
 
 // fitAnywhere takes nothing from the quota, since it changes no pod.

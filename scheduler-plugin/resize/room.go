@@ -151,16 +151,11 @@ func unrequested(ctx context.Context, c client.Reader, node *corev1.Node) float6
 
 // nodesFor returns the nodes that the pod selects and that take new pods.
 func nodesFor(ctx context.Context, c client.Reader, pod *corev1.Pod) []*corev1.Node {
-	var all corev1.NodeList
-	_ = c.List(ctx, &all, client.UnsafeDisableDeepCopy) // none is known then
-	var selected []*corev1.Node
 	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
-	for i := range all.Items {
-		if matches, _ := affinity.Match(&all.Items[i]); matches && !all.Items[i].Spec.Unschedulable {
-			selected = append(selected, &all.Items[i])
-		}
-	}
-	return selected
+	return slices.DeleteFunc(kube.Nodes(ctx, c), func(node *corev1.Node) bool {
+		matches, _ := affinity.Match(node)
+		return !matches || node.Spec.Unschedulable
+	})
 }
 
 // largest returns nil if there are no nodes.

@@ -20,6 +20,7 @@ import (
 	"github.com/foresail-dev/foresail/pipelines/sources"
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scheduler-plugin/managed"
+	"github.com/foresail-dev/foresail/scheduler-plugin/nodes"
 	"github.com/foresail-dev/foresail/scorer/series"
 	"github.com/foresail-dev/foresail/scorer/sizing"
 )
@@ -167,6 +168,31 @@ func TestAnUnknownPolicyIsReportedAndStopsTheWebhook(t *testing.T) {
 	r.w.Scaler.Spec.Memory.Policy = &v1alpha1.Choice{Name: "nonesuch"}
 	if sized := r.step(500); sized.Problem == nil || sized.Problem.Reason != v1alpha1.ReasonInvalidSpec || sized.Status.Mode.Writes() || len(r.asked) > 0 {
 		t.Errorf("got %+v and resizes %v", sized, r.asked)
+	}
+}
+
+func TestAClassKeepsItsSizeWhileItsOnlyPodIsReplaced(t *testing.T) {
+	r := newRig(t, v1alpha1.ModeRecommend)
+	r.w.Scaler.Spec.TargetRef.Kind = "DaemonSet"
+	second := *r.w.Pods[0].DeepCopy()
+	second.Name, second.UID, second.Spec.NodeName = "shop-1", "2", "b"
+	r.w.Pods = append(r.w.Pods, second)
+	node := func(name string) *corev1.Node {
+		return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{nodes.ClassLabel: name}}}
+	}
+	if err := errors.Join(r.memory.client.Create(t.Context(), node("a")), r.memory.client.Create(t.Context(), node("b"))); err != nil {
+		t.Fatal(err)
+	}
+	grown := r.step(700).Status.Containers[0]
+	r.w.Pods = r.w.Pods[1:]
+	if got := r.step(0).Status.Containers; len(got) != 2 || got[0].NodeClass != "a" || !got[0].Limit.Equal(*grown.Limit) || grown.Limit.Value() < 700*mi {
+		t.Errorf("without its pod: %+v", got)
+	}
+	if err := r.memory.client.Delete(t.Context(), node("a")); err != nil {
+		t.Fatal(err)
+	}
+	if got := r.step(0).Status.Containers; len(got) != 1 {
+		t.Errorf("without its node: %+v", got)
 	}
 }
 

@@ -57,7 +57,9 @@ func (t *target) cpuAtStart() (cores, growth float64) {
 	return now - added, now / (now - added)
 }
 
-func (t *turn) besideVPA() bool { return t.rivals.vpas[targetKeyOf(t.ps)] != "" }
+func (t *turn) besideVPA() bool {
+	return t.rivals.vpasUnknown != nil || t.rivals.vpas[targetKeyOf(t.ps)].cpu
+}
 
 // cpuStuck reports whether pods can have no more CPU than they start with.
 func (t *turn) cpuStuck() bool { return t.steps < t.cpuStuckUntil || t.besideVPA() }

@@ -90,3 +90,19 @@ func (t *target) cpu(reading sources.Reading) plan.PodCPU {
 	}
 	return cpu
 }
+
+// withoutCPURequest returns the containers that add no capacity, unless all are such.
+func (t *target) withoutCPURequest() (names []string) {
+	others := false
+	for c := range t.containers() {
+		if c.Resources.Requests.Cpu().IsZero() {
+			names = append(names, c.Name)
+		} else {
+			others = true
+		}
+	}
+	if !others {
+		return nil
+	}
+	return names
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/resize"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
+	"github.com/foresail-dev/foresail/scorer/replicas"
 )
 
 // release leaves a workload safe without Foresail: at its recent peak, and with
@@ -83,7 +84,7 @@ func (c *Controller) releaseDeleted(ctx context.Context, present []*v1alpha1.Pre
 			continue
 		}
 		if c.rivals.keepers[historyName(t.ps)] == nil {
-			c.Recorder.Retire(t.key)
+			c.Recorder.Retire(t.key, c.manifestOf(&t.ps.Spec, replicas.Limits{Step: c.Step}))
 			c.forecasts.Remove(t.key.String())
 		}
 		c.states.queue(c.stateKey(t), nil)

@@ -25,10 +25,18 @@ func targetKeyOf(ps *v1alpha1.PredictiveScaler) targetKey {
 	return targetKey{ps.Namespace, ps.Spec.TargetRef.Kind, ps.Spec.TargetRef.Name}
 }
 
+// vpa is what the VerticalPodAutoscalers of one target set, unless they are Off.
+type vpa struct {
+	memory string // the name of one that does
+	cpu    bool
+}
+
 // rivals is who else has a say in the cluster's workloads.
 type rivals struct {
 	hpas map[targetKey]*autoscalingv2.HorizontalPodAutoscaler
-	vpas map[targetKey]string
+	vpas map[targetKey]vpa
+	// vpasUnknown is why there has been no list of them, if one was ever asked for.
+	vpasUnknown error
 	// owners has the one PredictiveScaler that may write to each target.
 	owners map[targetKey]*v1alpha1.PredictiveScaler
 	// keepers has the one that records each history, which goes by name and not by kind.
@@ -53,29 +61,37 @@ func (r *rivals) listVPAs(ctx context.Context, live client.Reader) error {
 	var list unstructured.UnstructuredList
 	list.SetGroupVersionKind(vpaList)
 	if err := client.IgnoreNotFound(live.List(ctx, &list)); err != nil && !meta.IsNoMatchError(err) {
+		if r.vpas == nil {
+			r.vpasUnknown = err
+		}
 		return err
 	}
-	r.vpas = map[targetKey]string{}
-	for _, vpa := range list.Items {
+	r.vpas, r.vpasUnknown = map[targetKey]vpa{}, nil
+	for _, item := range list.Items {
 		field := func(path ...string) string {
-			value, _, _ := unstructured.NestedString(vpa.Object, path...)
+			value, _, _ := unstructured.NestedString(item.Object, path...)
 			return value
 		}
-		if field("spec", "updatePolicy", "updateMode") != "Off" && setsMemory(vpa) {
-			r.vpas[targetKey{vpa.GetNamespace(), field("spec", "targetRef", "kind"), field("spec", "targetRef", "name")}] = vpa.GetName()
+		if field("spec", "updatePolicy", "updateMode") != "Off" {
+			key := targetKey{item.GetNamespace(), field("spec", "targetRef", "kind"), field("spec", "targetRef", "name")}
+			found := r.vpas[key]
+			if found.cpu = found.cpu || sets(item, corev1.ResourceCPU); sets(item, corev1.ResourceMemory) {
+				found.memory = item.GetName()
+			}
+			r.vpas[key] = found
 		}
 	}
 	return nil
 }
 
-// setsMemory is false only for a VPA that keeps every container's memory out of its control.
-func setsMemory(vpa unstructured.Unstructured) bool {
+// sets is false only for a VPA that keeps the resource out of its control in every container.
+func sets(vpa unstructured.Unstructured, resource corev1.ResourceName) bool {
 	policies, _, _ := unstructured.NestedSlice(vpa.Object, "spec", "resourcePolicy", "containerPolicies")
 	coversAll := false
 	for _, item := range policies {
 		policy, _ := item.(map[string]any)
 		resources, listed, _ := unstructured.NestedStringSlice(policy, "controlledResources")
-		if policy["mode"] != "Off" && (!listed || slices.Contains(resources, string(corev1.ResourceMemory))) {
+		if policy["mode"] != "Off" && (!listed || slices.Contains(resources, string(resource))) {
 			return true
 		}
 		coversAll = coversAll || policy["containerName"] == "*"
@@ -103,6 +119,11 @@ func (r *rivals) rank(scalers []*v1alpha1.PredictiveScaler) {
 
 func asksToWrite(ps *v1alpha1.PredictiveScaler) bool {
 	return ps.Spec.ReplicasMode().Writes() || ps.Spec.MemoryMode().Writes()
+}
+
+// mayResize counts any policy but the default, as some set CPU.
+func mayResize(ps *v1alpha1.PredictiveScaler) bool {
+	return ps.Spec.MemoryMode().Writes() || ps.Spec.ReplicasMode().Writes() && ps.Spec.Policy != nil
 }
 
 func historyName(ps *v1alpha1.PredictiveScaler) client.ObjectKey {
@@ -136,9 +157,12 @@ func (r *rivals) modes(ps *v1alpha1.PredictiveScaler, clusterPaused bool) modes 
 
 func (r *rivals) besideAutoscalers(ps *v1alpha1.PredictiveScaler) modes {
 	m := modes{replicas: ps.Spec.ReplicasMode(), memory: ps.Spec.MemoryMode()}
-	hpa, vpa := r.hpas[targetKeyOf(ps)], r.vpas[targetKeyOf(ps)]
+	hpa, vpa := r.hpas[targetKeyOf(ps)], r.vpas[targetKeyOf(ps)].memory
 	switch {
 	case !m.memory.Writes():
+	case r.vpasUnknown != nil:
+		m.memory, m.limited = v1alpha1.ModeRecommend, managed.Problemf(v1alpha1.ReasonOwnedByVPA,
+			"A VerticalPodAutoscaler may set this workload's memory, so Foresail only recommends it until they can be listed: %v.", r.vpasUnknown)
 	case vpa != "":
 		m.memory, m.limited = v1alpha1.ModeRecommend, managed.Problemf(v1alpha1.ReasonOwnedByVPA,
 			"VerticalPodAutoscaler %s sets this workload's memory, so Foresail only recommends it until that is deleted or Off.", vpa)

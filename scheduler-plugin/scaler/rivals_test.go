@@ -1,6 +1,8 @@
 package scaler
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -8,6 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/yaml"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
@@ -60,6 +65,25 @@ func TestRequestsMustNotMoveAnHPAsSignal(t *testing.T) {
 	wantModes(t, &r, ps, "Auto/Recommend", v1alpha1.ReasonOwnedByHPA)
 }
 
+func TestMemoryIsLeftAloneUntilVPAsHaveBeenListed(t *testing.T) {
+	var r rivals
+	ps, away := newScaler("shop", 0, "Auto"), true
+	c := fake.NewClientBuilder().WithInterceptorFuncs(interceptor.Funcs{
+		List: func(context.Context, client.WithWatch, client.ObjectList, ...client.ListOption) error {
+			if away {
+				return errors.New("forbidden")
+			}
+			return nil
+		},
+	}).Build()
+	_ = r.listVPAs(t.Context(), c)
+	wantModes(t, &r, ps, "Auto/Recommend", v1alpha1.ReasonOwnedByVPA)
+	for _, away = range []bool{false, true} { // the last list outlasts a failure
+		_ = r.listVPAs(t.Context(), c)
+		wantModes(t, &r, ps, "Auto", "")
+	}
+}
+
 func TestWhichVPAsSetMemory(t *testing.T) {
 	for policies, want := range map[string]bool{
 		`[]`: true,
@@ -71,7 +95,7 @@ func TestWhichVPAsSetMemory(t *testing.T) {
 		if err := yaml.Unmarshal([]byte("spec: {resourcePolicy: {containerPolicies: "+policies+"}}"), &vpa.Object); err != nil {
 			t.Fatal(err)
 		}
-		if setsMemory(vpa) != want {
+		if sets(vpa, "memory") != want {
 			t.Errorf("%s: want %t", policies, want)
 		}
 	}

@@ -89,19 +89,19 @@ func (c *Controller) survey(ctx context.Context, now moment) ([]*v1alpha1.Predic
 		return nil, fmt.Errorf("listing PredictiveScalers: %w", err)
 	}
 	var scalers []*v1alpha1.PredictiveScaler
-	sizesMemory := false
+	resizes := false
 	for i := range list.Items {
 		if ps := &list.Items[i]; ps.DeletionTimestamp == nil {
-			scalers, sizesMemory = append(scalers, ps), sizesMemory || ps.Spec.MemoryMode().Writes()
+			scalers, resizes = append(scalers, ps), resizes || mayResize(ps)
 		}
 	}
 	c.rivals.rank(scalers)
 	if err := c.rivals.listHPAs(ctx, c.client); err != nil {
 		return nil, fmt.Errorf("listing HorizontalPodAutoscalers: %w", err)
 	}
-	if sizesMemory && (now.newStep || c.rivals.vpas == nil) {
+	if resizes && (now.newStep || c.rivals.vpas == nil) {
 		if err := c.rivals.listVPAs(ctx, c.live); err != nil && ctx.Err() == nil {
-			c.Log.Warn("cannot list VerticalPodAutoscalers; going by the last list", "error", err)
+			c.Log.Warn("cannot list VerticalPodAutoscalers", "error", err)
 		}
 	}
 	return scalers, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/foresail-dev/foresail/artifacts/workload"
 	"github.com/foresail-dev/foresail/pipelines/sources"
+	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/scorer/replicas"
 	"github.com/foresail-dev/foresail/scorer/series"
@@ -31,6 +32,9 @@ func (t *turn) toMeasure() sources.Workload {
 	// Only a model that is asked for by name, here or to the trainer, can use these.
 	seesMore := spec.Model != nil && spec.Model.Name != "auto" || t.model.follower != nil && t.model.follower.SeesOthers()
 	want(seesMore && t.newStep, series.NetworkIn, series.NetworkOut, series.DiskRead, series.DiskWrite)
+	if spec.Load == nil && spec.Replicas != nil {
+		w.Uncounted = t.target.withoutCPURequest()
+	}
 	if load := spec.Load; load != nil {
 		w.Query = load.Query
 		if load.Preset != "" {
@@ -63,9 +67,15 @@ func (t *turn) describe() {
 	if !t.keepsHistory() {
 		return
 	}
-	spec := &t.ps.Spec
-	manifest := workload.Manifest{Step: workload.Duration(t.Step), Zone: spec.TimeZone, Memory: spec.Memory != nil}
-	if limits := t.observed.Limits; spec.Replicas != nil {
+	if t.Recorder.Declare(t.key, t.manifestOf(&t.ps.Spec, t.observed.Limits)) != nil {
+		return // only a wrong zone can cause this, and Ready says so
+	}
+	t.Recorder.Backfill(t.key, t.Source, t.measured, t.Step)
+}
+
+func (c *Controller) manifestOf(spec *v1alpha1.PredictiveScalerSpec, limits replicas.Limits) workload.Manifest {
+	manifest := workload.Manifest{Step: workload.Duration(c.Step), Zone: spec.TimeZone, Memory: spec.Memory != nil}
+	if spec.Replicas != nil {
 		manifest.Load, manifest.Horizon = series.Load, (limits.Lead()+horizonGrain-1)/horizonGrain*horizonGrain
 		if choice := spec.Model; choice != nil {
 			manifest.Model = workload.Choice{Name: choice.Name, Settings: choice.Settings}
@@ -73,17 +83,12 @@ func (t *turn) describe() {
 		if choice := spec.Policy; choice != nil {
 			manifest.Policy = workload.Policy{
 				Choice:   workload.Choice{Name: choice.Name, Settings: choice.Settings},
-				Capacity: plan.Round(limits.Capacity), Startup: workload.Duration(time.Duration(limits.Lead()-1) * t.Step),
+				Capacity: plan.Round(limits.Capacity), Startup: workload.Duration(time.Duration(limits.Lead()-1) * c.Step),
 				Min: limits.Min, Max: limits.Max, ServiceLevel: limits.ServiceLevel,
 			}
 		}
 	}
-	if t.Recorder.Declare(t.key, manifest) != nil {
-		return // only a wrong zone can cause this, and Ready says so
-	}
-	measured := t.measured
-	measured.Pods, measured.Starting = nil, nil
-	t.Recorder.Backfill(t.key, t.Source, measured, t.Step)
+	return manifest
 }
 
 func (t *turn) health(reading sources.Reading, cpu plan.PodCPU) *replicas.Health {

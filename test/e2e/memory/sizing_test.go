@@ -195,12 +195,8 @@ func TestScalerMemorySizesADaemonSetByNodeClass(t *testing.T) {
 	s.awaitStatus("the status of the large class", func(c v1alpha1.ContainerStatus) bool { return c.NodeClass == large && c.Limit.Value() >= 300*mebibyte })
 
 	kubelet.SetResize(s.namespace, cluster.Ignored) // so that only the webhook can size the next pods
-	// The webhook fails open, so on a busy machine it may take another pair.
-	harness.Eventually(t, "new pods of each class's size", func() error {
-		for _, pod := range s.pods() {
-			harness.Check(t, site.Client.Delete(t.Context(), &pod))
-		}
-		site.AwaitReady(t, s.namespace, "app=shop", 2)
-		return byClass()
-	})
+	for _, pod := range s.pods() {
+		harness.Check(t, site.Client.Delete(t.Context(), &pod))
+	}
+	harness.Eventually(t, "new pods of each class's size", byClass)
 }
