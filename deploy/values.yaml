@@ -91,6 +91,7 @@ monitoring:
   dashboard: false # a ConfigMap, for Grafana's sidecar
 
 # For every pod.
+podAnnotations: {}
 nodeSelector: {}
 tolerations: []
 priorityClassName: ""

@@ -4,7 +4,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   {{- include "foresail.metadata" $this | nindent 2 }}
-  annotations: {helm.sh/hook: test}
+  annotations: {{ merge (dict "helm.sh/hook" "test") .Values.podAnnotations | toJson }}
 spec:
   serviceAccountName: foresail-scaler
   restartPolicy: Never

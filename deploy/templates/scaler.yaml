@@ -27,6 +27,7 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: foresail-scaler}
+      annotations: {{ toJson .Values.podAnnotations }}
     spec:
       serviceAccountName: foresail-scaler
       terminationGracePeriodSeconds: 45

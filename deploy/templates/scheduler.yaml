@@ -2,7 +2,7 @@
 {{- $this := list $ "scheduler" }}
 {{- $config := .Files.Get "scheduler/spread.yaml" | fromYaml }}
 {{- $pack := first (.Files.Get "scheduler/pack.yaml" | fromYaml).profiles }}
-{{- $_ := set (first $pack.pluginConfig).args "maxRisk" .Values.scheduler.maxRisk }}
+{{- $_ := set (first $pack.pluginConfig).args "maxRisk" (float64 .Values.scheduler.maxRisk) }}
 {{- $_ = set $config "profiles" (append $config.profiles $pack) }}
 {{- $_ = set $config.leaderElection "resourceNamespace" .Release.Namespace }}
 apiVersion: v1
@@ -24,7 +24,8 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: foresail-scheduler}
-      annotations: {foresail.dev/config: {{ toYaml $config | sha256sum | quote }}} # it is read only at the start
+      # The configuration is read only at the start.
+      annotations: {{ merge (dict "foresail.dev/config" (toYaml $config | sha256sum)) .Values.podAnnotations | toJson }}
     spec:
       serviceAccountName: foresail-scheduler
       {{- include "foresail.pod" $this | nindent 6 }}

@@ -25,6 +25,7 @@ spec:
       template:
         metadata:
           labels: {app.kubernetes.io/name: foresail-trainer}
+          annotations: {{ toJson .Values.podAnnotations }}
         spec:
           serviceAccountName: foresail-trainer
           restartPolicy: Never

@@ -33,6 +33,11 @@ func TestChartRefusesBadValues(t *testing.T) {
 	for values, want := range map[string]string{
 		"scaler.replica=2":                   "replica",
 		"scheduler.maxRisk=1":                "maxRisk",
+		"scheduler.maxRisk=0.6":              "maxRisk",
+		"image.repository=host:5000/a:1":     "image.tag",
+		"scaler.step=7m":                     "divide a day",
+		"trainer.schedule=hourly":            "schedule",
+		"keda.caSecret=authority":            "needs keda.certSecret",
 		"site=Harbour":                       "site",
 		"nats.url=nats://user:secret@host":   "nats/url",
 		"scaler.replicas=2":                  "volume.enabled false",
@@ -48,11 +53,18 @@ func TestChartRefusesBadValues(t *testing.T) {
 	}
 }
 
+func TestChartTakesValuesAsTheyAreTyped(t *testing.T) {
+	manifests, complaint, _ := render(t, "--set", "scheduler.maxRisk=0.05,image.repository=host:5000/a,scaler.step=2h,podAnnotations.team=edge")
+	if !strings.Contains(manifests, "maxRisk: 0.05\n") || strings.Count(manifests, `"team":"edge"`) != 4 {
+		t.Error(complaint, manifests)
+	}
+}
+
 // Flags for services that the other tests do not have must at least be known.
 func TestChartPassesOnlyKnownFlags(t *testing.T) {
 	manifests, complaint, err := render(t, "--set", strings.Join([]string{
 		"metrics.influxdb=http://127.0.0.1", "metrics.database=a", "metrics.selector=a", "metrics.tenant=a", "metrics.username=a", "metrics.passwordSecret=a",
-		"metrics.tokenSecret=a", "metrics.caSecret=a", "metrics.certSecret=a", "keda.enabled=true", "keda.certSecret=a", "bucket.region=a", "bucket.iam=true",
+		"metrics.tokenSecret=a", "metrics.caSecret=a", "metrics.certSecret=a", "keda.enabled=true", "keda.certSecret=a", "keda.caSecret=a", "bucket.region=a", "bucket.iam=true",
 		"nats.url=nats://127.0.0.1", "nats.domain=a", "nats.credentialsSecret=a", "nats.certSecret=a",
 	}, ","))
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/foresail-dev/foresail/artifacts/bus"
@@ -91,6 +92,8 @@ func (r *release) runMainJob() {
 
 	c.Deploy(t, cluster.Deployment("default", "shop", 1, cluster.Sized("app", "1", "256Mi", "512Mi")))
 	c.ApplyFile(t, "deploy/examples/predictivescaler.yaml")
+	turnOn := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"mode":"Auto"}}`))
+	harness.Check(t, c.Client.Patch(t.Context(), scaler.Get(t, c, "default", "shop"), turnOn))
 	harness.Eventually(t, "a pod that Foresail placed", func() error {
 		pods := c.Pods(t, "default", "app=shop")
 		if slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Annotations[plugin.Annotation] != "" }) {

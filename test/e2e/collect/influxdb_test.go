@@ -42,6 +42,7 @@ func TestCollectFromInfluxDB(t *testing.T) {
 	expect(t, source, shop, map[series.Signal]float64{
 		series.Load: 7, series.CPU: 2.5, series.Memory: 1250, "memory:app": 1000, series.NetworkIn: 200, series.NetworkOut: 400,
 	})
+	expectAnUncountedSidecar(t, source)
 	expectOnlyTheBadQueryFails(t, source, 3, "SELECT mean(note) FROM queue", depth+" WHERE part = 'a'", "SELECT mean(depth) FROM absent")
 
 	samples := imported(t, "--influxdb", server.URL, "--days=1")

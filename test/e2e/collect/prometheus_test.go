@@ -122,6 +122,16 @@ func expect(t *testing.T, source sources.Source, w sources.Workload, want map[se
 	}
 }
 
+// expectAnUncountedSidecar checks that the proxy's CPU is no load, and that a signal which cannot be measured is passed over.
+func expectAnUncountedSidecar(t *testing.T, source sources.Source) {
+	t.Helper()
+	w := sources.Workload{Namespace: "prod", Name: "shop", Signals: []series.Signal{series.Load, series.Latency, series.CPU}, Uncounted: []string{"proxy"}}
+	frame, err := source.History(t.Context(), w, sources.Span{From: end, To: end, Step: time.Minute})
+	if got := fmt.Sprintf("%v %.3f", frame.Signals, frame.Columns); err != nil || got != "[load cpu] [[2.000] [2.500]]" {
+		t.Errorf("got %s and %v", got, err)
+	}
+}
+
 // expectOnlyTheBadQueryFails asks for a bad query, a good one whose value is want, and one that matches nothing.
 func expectOnlyTheBadQueryFails(t *testing.T, source sources.Source, want float64, queries ...string) {
 	t.Helper()
@@ -163,6 +173,7 @@ func TestCollectFromPrometheus(t *testing.T) {
 			series.NetworkIn: 200, series.NetworkOut: 400, series.DiskRead: 10, series.DiskWrite: 20, series.Replicas: 2,
 		})
 	})
+	t.Run("a sidecar without a request", func(t *testing.T) { expectAnUncountedSidecar(t, source) })
 	t.Run("pods by name", func(t *testing.T) {
 		expect(t, source, sources.Workload{Namespace: "edge", Name: "shop"}, map[series.Signal]float64{series.CPU: 3})
 	})

@@ -57,12 +57,13 @@ func TestFaultsAtTheEdge(t *testing.T) {
 // TestFaultsOfTheDefaultInstall has one scaler, with NATS inside it and the bucket on its disk.
 func TestFaultsOfTheDefaultInstall(t *testing.T) {
 	t.Parallel()
+	data, store := newVolume(t), newVolume(t)
 	w := newWorld(t)
-	w.startScaler(scaler.Options{})
+	w.startScaler(scaler.Options{Bucket: store.dir, Args: []string{"--data-dir=" + data.dir}})
 	w.useDirectory(w.scaler.Bucket, w.scaler.NATS)
 	w.begin()
 
-	w.survives("the disk is full", w.fillDisk)
+	w.survives("the disk is full", func() { w.fillDisks(data, store) })
 	w.survives("the scheduler is killed", func() {
 		w.awaitRouting()
 		w.without(w.scheduler.Process, w.scalesUp)

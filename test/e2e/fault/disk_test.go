@@ -3,40 +3,83 @@
 package fault
 
 import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/foresail-dev/foresail/test/harness"
 )
 
-// A limit of zero on the size of a process's files stands in for a full disk,
-// which would take root to make. Files can be created and deleted, but take no bytes.
-
-func onFullDisk(command harness.Command) harness.Command {
-	command.Args = append([]string{"-c", `ulimit -S -f 0 && exec "$@"`, "sh", command.Path}, command.Args...)
-	command.Path = "sh"
-	return command
+// volume is a small file system of its own, which a test can fill.
+type volume struct {
+	dir     string
+	mounted bool
 }
 
-func (w *world) setDiskFull(full bool) {
-	var limit unix.Rlimit
-	harness.Check(w, unix.Getrlimit(unix.RLIMIT_FSIZE, &limit))
-	if full {
-		limit.Cur = 0
+// newVolume gives a plain directory where mounting is not allowed.
+func newVolume(t *testing.T) volume {
+	v := volume{dir: t.TempDir()}
+	err := unix.Mount("tmpfs", v.dir, "tmpfs", 0, "size=64m")
+	if v.mounted = err == nil; v.mounted {
+		t.Cleanup(func() { harness.Check(t, unix.Unmount(v.dir, unix.MNT_DETACH)) })
+	} else if os.Getenv("CI") == "true" {
+		t.Fatalf("cannot mount a volume to fill: %v", err)
 	}
-	harness.Check(w, unix.Prlimit(w.scaler.Pid(), unix.RLIMIT_FSIZE, &limit, nil))
+	return v
 }
 
-func (w *world) fillDisk() {
-	w.setDiskFull(true)
-	w.trainFails(onFullDisk(w.foresail("train", "--again")), "file too large")
-	// A trainer with room makes the embedded NATS fail a write, which stops its stream.
+// fill takes every free block, and each that becomes free, until the returned function is called.
+func (v volume) fill(t *testing.T) (empty func()) {
+	path, block := filepath.Join(v.dir, "ballast"), make([]byte, 4096)
+	ballast, err := os.Create(path)
+	harness.Check(t, err)
+	topUp := func() (err error) {
+		for err == nil {
+			_, err = ballast.Write(block)
+		}
+		return err
+	}
+	if err := topUp(); !errors.Is(err, unix.ENOSPC) {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var filling sync.WaitGroup
+	filling.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			_ = topUp() // it ends when there is no room
+		}
+	})
+	return func() {
+		stop()
+		filling.Wait()
+		harness.Check(t, errors.Join(ballast.Close(), os.Remove(path)))
+	}
+}
+
+// fillDisks has the scaler's data and the bucket on two volumes, so that each can be seen to fail by itself.
+func (w *world) fillDisks(data, store volume) {
+	if !data.mounted {
+		w.Skip("filling a volume takes the right to mount one: run as root, or under unshare --map-root-user --mount")
+	}
+	emptyData := data.fill(w.T)
+	// The embedded NATS fails to write the new model, which stops its stream.
 	w.trainFails(w.foresail("train", "--again"), "NATS")
-	w.outage(func() { w.setDiskFull(false) })
+	emptyStore := store.fill(w.T)
+	w.trainFails(w.foresail("train", "--again"), "no space left on device")
+	mend := func() {
+		emptyData()
+		emptyStore()
+	}
+	w.outage(mend)
 	w.recovers()
 
-	usual := w.scaler.Command
-	w.scaler.Command = onFullDisk(usual)
+	emptyData, emptyStore = data.fill(w.T), store.fill(w.T)
 	w.scaler.Restart(w)
-	w.scaler.Command = usual
-	w.outage(func() { w.setDiskFull(false) })
+	w.outage(mend)
 }

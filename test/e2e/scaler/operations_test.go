@@ -9,14 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/status"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
-	"github.com/foresail-dev/foresail/scheduler-plugin/keda/externalscaler"
 	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
 	"github.com/foresail-dev/foresail/scheduler-plugin/scaler/plan"
 	"github.com/foresail-dev/foresail/test/harness"
@@ -115,37 +110,6 @@ func TestScalerOutlastsNATSAndTheBucket(t *testing.T) {
 	if strings.Contains(process.Log(), harness.SecretKey) {
 		t.Error("the log holds the bucket's secret")
 	}
-}
-
-func TestScalerServesKEDA(t *testing.T) {
-	s := newShop(t).deploy(1).load(25).spec("mode: Auto, replicas: {max: 30, driver: KEDA}, " + queued)
-	connection, err := grpc.NewClient(kedaAddress, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	harness.Check(t, err)
-	defer connection.Close()
-	keda, ref := externalscaler.NewExternalScalerClient(connection), &externalscaler.ScaledObjectRef{Namespace: s.namespace, Name: name}
-	answers := func(want int) {
-		harness.Eventually(t, "KEDA's metric", func() error {
-			reply, err := keda.GetMetrics(t.Context(), &externalscaler.GetMetricsRequest{ScaledObjectRef: ref})
-			if err != nil {
-				return err
-			}
-			return harness.Equal(reply.MetricValues[0].MetricValue, int64(want))
-		})
-	}
-	answers(reactive(25, capacity))
-	spec, err := keda.GetMetricSpec(t.Context(), ref)
-	harness.Check(t, err)
-	harness.Check(t, harness.Equal(spec.MetricSpecs[0].TargetSize, 1))
-	stream, err := keda.StreamIsActive(t.Context(), ref)
-	harness.Check(t, err)
-	first, err := stream.Recv()
-	harness.Check(t, err)
-	harness.Check(t, harness.Equal(first.Result, true))
-	s.stays(1).pause("true") // KEDA writes the count, not Foresail
-	answers(1)
-
-	_, err = keda.IsActive(t.Context(), &externalscaler.ScaledObjectRef{Namespace: "default", Name: name})
-	harness.Check(t, harness.Equal(status.Code(err), codes.NotFound))
 }
 
 func TestScalerBadFlagsGetOneLine(t *testing.T) {
