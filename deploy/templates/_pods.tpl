@@ -83,6 +83,12 @@ env:
 {{- if and (not $.Values.nats.url) (ne $component "scaler") }}
 - {name: FORESAIL_NATS_TOKEN, valueFrom: {secretKeyRef: {name: foresail-nats, key: token}}}
 {{- end }}
+{{- /* So that `kubectl exec` into the scaler runs foresail with no flags. */}}
+{{- range $flag, $value := include "foresail.flags" . | fromYaml }}
+{{- if and $value (eq $component "scaler") (regexMatch "^(site|bucket|s3-.*|nats-(url|domain|credentials|ca|cert|key))$" $flag) }}
+- {name: FORESAIL_{{ $flag | replace "-" "_" | upper }}, value: {{ quote $value }}}
+{{- end }}
+{{- end }}
 args:
 {{- range $flag, $value := include "foresail.flags" . | fromYaml }}
 {{- if $value }}

@@ -120,7 +120,10 @@ func (r *release) command(pod corev1.PodSpec) harness.Command {
 			}
 		}
 	}
-	command := harness.Command{Path: harness.Binary(r.t, container.Command[0]), Args: container.Command[1:], Env: r.environment(container)}
+	command := harness.Command{Path: harness.Binary(r.t, container.Command[0]), Args: container.Command[1:]}
+	for _, variable := range r.environment(container) {
+		command.Env = append(command.Env, strings.NewReplacer(mounts...).Replace(variable))
+	}
 	for _, arg := range container.Args {
 		if found := listening.FindStringSubmatch(arg); found != nil {
 			arg = strings.Replace(arg, found[0], "="+r.address(found[1]), 1)
@@ -169,9 +172,13 @@ func (r *release) environment(container corev1.Container) (env []string) {
 		}
 	}
 	for _, variable := range container.Env {
-		value := fmt.Sprint(container.Resources.Limits.Memory().Value())
-		if key := variable.ValueFrom.SecretKeyRef; key != nil {
-			value = string(r.secretData(key.Name)[key.Key])
+		value := variable.Value
+		switch from := variable.ValueFrom; {
+		case from == nil:
+		case from.SecretKeyRef != nil:
+			value = string(r.secretData(from.SecretKeyRef.Name)[from.SecretKeyRef.Key])
+		default:
+			value = fmt.Sprint(container.Resources.Limits.Memory().Value())
 		}
 		env = append(env, variable.Name+"="+value)
 	}

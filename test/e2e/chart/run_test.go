@@ -160,7 +160,7 @@ func (r *release) startScheduler() *scheduler.Scheduler {
 	return s
 }
 
-// train imports a generated hour of history, and runs each pod of the CronJob.
+// train imports a generated hour of history from inside the scaler's pod, and runs each pod of the CronJob.
 func (r *release) train() {
 	var csv strings.Builder
 	csv.WriteString("timestamp,load,cpu\n")
@@ -168,13 +168,11 @@ func (r *release) train() {
 		fmt.Fprintf(&csv, "%d,%.3f,%[2]g\n", time.Now().Unix()-int64(ago), 0.4+math.Sin(float64(ago)/50)/10)
 	}
 	train := r.command(r.trainer())
-	store := train
+	store := r.command(r.deployment("foresail-scaler"))
+	store.Path = train.Path
 	store.Args = []string{"import", harness.WriteFile(r.t, "shop.csv", csv.String()), "--workload", "default/shop"}
 	shards := 1
 	for _, arg := range train.Args {
-		if strings.HasPrefix(arg, "--s3-") || strings.HasPrefix(arg, "--bucket") || strings.HasPrefix(arg, "--site") {
-			store.Args = append(store.Args, arg)
-		}
 		_, _ = fmt.Sscanf(arg, "--shards=%d", &shards) // most are other flags
 	}
 	commands := []harness.Command{store}
