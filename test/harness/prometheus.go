@@ -3,12 +3,15 @@ package harness
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // PrometheusOptions says what a Prometheus holds.
 type PrometheusOptions struct {
-	// Targets are host:port addresses whose /metrics is scraped each second.
+	// Targets are host:port addresses whose /metrics is scraped.
 	Targets []string
+	// Interval is the time between scrapes; the default is a second.
+	Interval time.Duration
 	// History is OpenMetrics text to back-fill: timestamps in seconds, and "# EOF" last.
 	History string
 }
@@ -31,12 +34,12 @@ func StartPrometheus(t T, options PrometheusOptions) *Prometheus {
 	targets, err := json.Marshal(options.Targets)
 	Check(t, err)
 	config := WriteFile(t, "prometheus.yaml", fmt.Sprintf(`
-global: {scrape_interval: 1s, scrape_timeout: 1s}
+global: {scrape_interval: %s, scrape_timeout: %[1]s}
 scrape_configs:
 - job_name: kubelet
   honor_labels: true
   static_configs: [{targets: %s}]
-`, targets))
+`, max(options.Interval, time.Second), targets))
 	url := "http://" + address
 	return &Prometheus{URL: url, Process: Start(t, Command{
 		Path: Tool(t, "prometheus"),
