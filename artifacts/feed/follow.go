@@ -11,6 +11,7 @@ import (
 	"github.com/foresail-dev/foresail/artifacts/bucket"
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/artifacts/registry"
+	"github.com/foresail-dev/foresail/scorer/series"
 )
 
 const (
@@ -158,7 +159,8 @@ func (f *Feed) offerHeads(ctx context.Context, heads, offered map[registry.Ref]s
 		delete(offered, p.Ref)
 		send(offer{Pointer: p, gone: true})
 	}
-	for ref, name := range heads {
+	for _, ref := range slices.SortedFunc(maps.Keys(heads), func(a, b registry.Ref) int { return patience(a) - patience(b) }) {
+		name := heads[ref]
 		// What is held is read before the bucket, so the bucket's answer is not the older one.
 		held, _ := f.Live(ref)
 		if name == held.Name() || name == offered[ref] {
@@ -175,4 +177,12 @@ func (f *Feed) offerHeads(ctx context.Context, heads, offered map[registry.Ref]s
 		offered[ref] = name
 	}
 	return nil
+}
+
+// patience orders the filling of an empty cache: the models that only guide placement come last.
+func patience(ref registry.Ref) int {
+	if signal, _ := ref.Signal(); signal == series.CPU || signal == series.Memory {
+		return 1
+	}
+	return 0
 }

@@ -70,7 +70,7 @@ func (p *period) replacementHelps(ctx context.Context, next plan) bool {
 	if next.stuck.Reason != v1alpha1.ReasonNodeFull && next.stuck.Reason != v1alpha1.ReasonNodeTooSmall {
 		return true
 	}
-	needed := podSize(next.Pod).Request
+	needed := next.total.Request
 	for _, c := range next.containers {
 		want := p.wants[subject{c.Name, next.class}]
 		if c.current.Tied() {

@@ -90,7 +90,7 @@ func (p *period) plan(ctx context.Context, one pod, around *surroundings, t *tro
 	if p.followUp(&next, t); len(next.sizes) > 0 {
 		return next
 	}
-	room := around.room(one.Pod, allocatable(one.node))
+	room := around.room(one.total, allocatable(one.node))
 	if one.node != nil && p.mayGrow(one, around) {
 		room.Spares = append(room.Spares, requestSpare(v1alpha1.ReasonNodeFull, unrequested(ctx, p.client, one.node)))
 	}

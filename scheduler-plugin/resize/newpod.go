@@ -32,7 +32,7 @@ func NewPod(ctx context.Context, c client.Reader, ps *v1alpha1.PredictiveScaler,
 	if node == nil {
 		node = largest(nodesFor(ctx, c, pod)) // a DaemonSet's pod selects just its own
 	}
-	room, class := around.room(pod, allocatable(node)), classOf(ps, node)
+	room, class := around.room(podSize(pod), allocatable(node)), classOf(ps, node)
 	sizes := map[string]sizing.Size{}
 	for one := range containersOf(pod, nil) {
 		i := slices.IndexFunc(status.Containers, func(s v1alpha1.ContainerStatus) bool { return s.Name == one.Name && s.NodeClass == class })

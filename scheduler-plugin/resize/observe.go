@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/foresail-dev/foresail/scheduler-plugin/api/v1alpha1"
 	"github.com/foresail-dev/foresail/scheduler-plugin/kube"
@@ -45,6 +46,13 @@ type pod struct {
 	node       *corev1.Node // nil if it has none, or that is not known
 	class      string
 	containers []container
+	total      sizing.Size // of the whole pod
+}
+
+// podTotal is the size of one version of a pod. Working it out anew would be most of a quiet period.
+type podTotal struct {
+	version string
+	size    sizing.Size
 }
 
 type podContainer struct{ pod, container string }
@@ -79,12 +87,19 @@ func (p *period) observe(ctx context.Context) error {
 }
 
 func (p *period) readPods(ctx context.Context) {
+	totals := make(map[types.UID]podTotal, len(p.w.Pods))
 	for i := range p.w.Pods {
 		one := pod{Pod: &p.w.Pods[i], node: kube.NodeNamed(ctx, p.client, p.w.Pods[i].Spec.NodeName)}
 		one.class = classOf(p.w.Scaler, one.node)
 		one.containers = slices.DeleteFunc(slices.Collect(containersOf(one.Pod, p.w.Template)), func(c container) bool { return p.spec.Rule(c.Name).Skip })
+		total := p.totals[one.UID]
+		if total.version == "" || total.version != one.ResourceVersion {
+			total = podTotal{one.ResourceVersion, podSize(one.Pod)}
+		}
+		one.total, totals[one.UID] = total.size, total
 		p.pods = append(p.pods, one)
 	}
+	p.totals = totals
 	slices.SortFunc(p.pods, func(a, b pod) int {
 		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})

@@ -92,7 +92,7 @@ func (p *period) recommend(ctx context.Context, around *surroundings) []v1alpha1
 			wanted, actual = wanted+fits[i].Request, actual+c.inForce.Request
 		}
 		p.sized.Foresail.Request, p.sized.Actual.Request = max(p.sized.Foresail.Request, wanted), max(p.sized.Actual.Request, actual)
-		p.sized.PeakRequest = max(p.sized.PeakRequest, podSize(one.Pod).Request-actual+wanted)
+		p.sized.PeakRequest = max(p.sized.PeakRequest, one.total.Request-actual+wanted)
 	}
 	if len(classes) == 0 {
 		return p.lastStatus().Containers
@@ -121,7 +121,7 @@ func (p *period) vacantClasses(ctx context.Context, occupied []string) []v1alpha
 func (p *period) fitAnywhere(one pod, around *surroundings, allocatable float64) []sizing.Fitted {
 	trial := *around
 	trial.quota = new(*around.quota)
-	room := trial.room(one.Pod, allocatable)
+	room := trial.room(one.total, allocatable)
 	fits := make([]sizing.Fitted, len(one.containers))
 	for i, c := range one.containers {
 		fits[i] = room.fit(c, p.wish(one, c))

@@ -97,9 +97,9 @@ type podRoom struct {
 	podMin float64
 }
 
-// room returns what bounds the pod on a node with the given memory, which may be infinite.
-func (s *surroundings) room(pod *corev1.Pod, allocatable float64) podRoom {
-	r, size := podRoom{spec: s.spec}, podSize(pod)
+// room returns what bounds a pod of that size on a node with the given memory, which may be infinite.
+func (s *surroundings) room(size sizing.Size, allocatable float64) podRoom {
+	r := podRoom{spec: s.spec}
 	r.Ceilings = []sizing.Bound{{Reason: v1alpha1.ReasonNodeTooSmall, Size: both(allocatable)}}
 	r.Spares = []*sizing.Bound{requestSpare(v1alpha1.ReasonNodeTooSmall, allocatable-size.Request), s.quota}
 	for _, item := range s.ranges {

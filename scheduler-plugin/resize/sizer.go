@@ -45,6 +45,7 @@ type Sizer struct {
 
 	kills    map[string]int64             // the last one counted, in Unix seconds, by pod UID and container
 	heaps    map[podContainer]sizing.Heap // by pod UID
+	totals   map[types.UID]podTotal
 	troubles map[types.UID]trouble
 	eviction evictionPace
 }

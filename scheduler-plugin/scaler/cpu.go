@@ -90,6 +90,7 @@ func (t *turn) resizeCPU(ctx context.Context) {
 		} else if change < 0 && !mayShrink {
 			continue
 		}
+		t.acted = true
 		if err := changeCPU(ctx, t.client, pod, change); err != nil {
 			failure = fmt.Errorf("pod %s: %w", pod.Name, err)
 		}

@@ -14,17 +14,20 @@ import (
 // outlookSteps is how often a forecast is sent when steps are short.
 const outlookSteps = 5
 
-// publishForecast tells the scheduler what one pod will use. Its models are read
-// anew each time: kept in memory, they would triple the scaler's size.
-func (t *turn) publishForecast(ctx context.Context) {
+// owesForecast notes whether a forecast has fallen due, and reports whether one is yet to be sent.
+func (t *turn) owesForecast() bool {
 	cpu, _ := t.Models.Live(registry.Forecast(t.key, series.CPU))
 	memory, _ := t.Models.Live(registry.Forecast(t.key, series.Memory))
 	sum := cpu.SHA256 + memory.SHA256
-	due := sum != t.outlookSum || t.every(min(outlookSteps, max(1, int(placement.PublishPeriod/t.Step))))
-	if sum == "" || !due || t.clockJumped || !t.keepsHistory() {
-		return
-	}
+	t.outlookDue = t.outlookDue || sum != t.outlookSum || t.every(min(outlookSteps, max(1, int(placement.PublishPeriod/t.Step))))
 	t.outlookSum = sum
+	return t.outlookDue && sum != "" && !t.clockJumped && t.keepsHistory()
+}
+
+// publishForecast tells the scheduler what one pod will use. Its models are read
+// anew each time: kept in memory, they would triple the scaler's size.
+func (t *turn) publishForecast(ctx context.Context) {
+	t.outlookDue = false
 	w := placement.Workload{
 		Namespace: t.key.Namespace, Name: t.key.Name, Selector: t.status.Selector, Replicas: t.shared.Next,
 		CPU: t.outlook(ctx, series.CPU), Speed: t.speed,

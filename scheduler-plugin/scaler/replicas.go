@@ -139,6 +139,7 @@ func (t *turn) stillAllowed(ctx context.Context) bool {
 
 func (t *turn) scale(ctx context.Context) error {
 	from, to, status := t.target.replicas, t.verdict.Replicas, t.status.Replicas
+	t.acted = true
 	if to == 0 {
 		// Said first: after a crash, a zero that Foresail has not owned up to would never be woken.
 		status.Asleep = true

@@ -3,6 +3,7 @@ package scaler
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	parallelTurns = 8
 	// measureLimit is how long a period waits for its metrics.
 	measureLimit = 20 * time.Second
+	// choreLimit is how long a period spends on statuses, and on forecasts, so that neither holds up the next decisions.
+	choreLimit = 5 * time.Second
 	// mostMissedSteps is how many steps that the loop was too late for are still taken.
 	mostMissedSteps = 60
 )
@@ -72,12 +75,14 @@ func (c *Controller) runRound(ctx context.Context) error {
 		"looking", looked.Sub(began).String(), "measuring", measured.Sub(looked).String(), "deciding", time.Since(measured).String())
 
 	// What follows can wait until every count is written.
+	whileTimeLasts(slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return t.acted }), func(t *turn) { t.publish(ctx) })
 	c.releaseDeleted(ctx, scalers)
 	for _, t := range turns {
 		t.saveIfDue()
 	}
+	whileTimeLasts(slices.DeleteFunc(slices.Clone(found), func(t *turn) bool { return !t.owesForecast() }), func(t *turn) { t.publishForecast(ctx) })
 	if now.newStep {
-		c.guidePlacement(ctx, now, found)
+		c.guidePlacement(now, found)
 	}
 	return nil
 }
@@ -135,13 +140,23 @@ func (c *Controller) measure(ctx context.Context, now moment, turns []*turn) {
 	}
 }
 
-func (c *Controller) guidePlacement(ctx context.Context, now moment, turns []*turn) {
-	inParallel(turns, func(t *turn) { t.publishForecast(ctx) })
+func (c *Controller) guidePlacement(now moment, turns []*turn) {
 	workloads := make([]*managed.Workload, len(turns))
 	for i, t := range turns {
 		workloads[i] = &t.shared
 	}
 	c.Guide.Observe(now.at, workloads)
+}
+
+// whileTimeLasts leaves out the turns that it has no time for, and they try again in the next period.
+func whileTimeLasts(turns []*turn, do func(*turn)) {
+	rand.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
+	until := time.Now().Add(choreLimit)
+	inParallel(turns, func(t *turn) {
+		if time.Now().Before(until) {
+			do(t)
+		}
+	})
 }
 
 func inParallel[T any](items []T, do func(T)) {

@@ -99,6 +99,7 @@ func (t *turn) announceConditions() {
 }
 
 func (t *turn) announce(severity, reason, action, message string) {
+	t.acted = true
 	t.log.Info(message, "reason", reason, "action", action)
 	t.events.Eventf(t.ps, nil, severity, reason, action, "%s", message)
 }

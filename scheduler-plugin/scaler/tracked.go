@@ -54,7 +54,8 @@ type tracked struct {
 	plateau    plan.PlateauWatch
 	writers    writers
 	startsSeen time.Time // when the last pod to be timed became ready
-	outlookSum string    // of the models behind the last forecast that was published
+	outlookSum string    // of the models behind the forecast for the scheduler
+	outlookDue bool
 	wasJumped  bool
 	// cpuStuckUntil is the step until which pods get no more CPU than they start with.
 	cpuStuckUntil int

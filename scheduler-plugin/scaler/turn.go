@@ -40,6 +40,7 @@ type turn struct {
 	late     []sample // of the steps that were missed
 
 	modes  modes
+	acted  bool // it made an event, or may have changed the workload
 	status v1alpha1.PredictiveScalerStatus
 	shared managed.Workload
 	sized  resize.Sized
@@ -81,7 +82,7 @@ func (t *turn) look(ctx context.Context) {
 	t.measured = t.toMeasure()
 }
 
-// take decides, acts and reports.
+// take decides and acts.
 func (t *turn) take(ctx context.Context) {
 	t.status = *t.published.DeepCopy()
 	t.modes = t.rivals.modes(t.ps, kube.ClusterPaused(ctx, t.client, t.Namespace))
@@ -93,6 +94,12 @@ func (t *turn) take(ctx context.Context) {
 	t.status.ObservedGeneration, t.status.Mode = t.ps.Generation, t.modes.display(&t.ps.Spec)
 	t.report(v1alpha1.ConditionActive, t.modes.limited, v1alpha1.ReasonApplying, "Foresail carries out its decisions.")
 	t.metrics.observe(t)
+	if t.acted {
+		t.publish(ctx) // a release goes by the status, so it must not lag behind what was done
+	}
+}
+
+func (t *turn) publish(ctx context.Context) {
 	if err := t.publishStatus(ctx); err != nil && ctx.Err() == nil {
 		t.log.Warn("cannot report", "error", err)
 	}

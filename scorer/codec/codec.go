@@ -40,6 +40,14 @@ type versioned[T any] struct {
 	Body    T
 }
 
+// view is a Raw that is not copied, and so lasts only as long as the data.
+type view []byte
+
+func (v *view) UnmarshalCBOR(data []byte) error {
+	*v = data
+	return nil
+}
+
 // MarshalVersion encodes v together with the version of its format.
 func MarshalVersion(version int, v any) ([]byte, error) {
 	return Marshal(versioned[any]{Version: version, Body: v})
@@ -47,7 +55,7 @@ func MarshalVersion(version int, v any) ([]byte, error) {
 
 // UnmarshalVersion decodes what MarshalVersion wrote, and refuses another version.
 func UnmarshalVersion(data []byte, version int, v any) error {
-	var stored versioned[Raw]
+	var stored versioned[view]
 	if err := Unmarshal(data, &stored); err != nil {
 		return err
 	}

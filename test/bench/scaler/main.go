@@ -72,8 +72,8 @@ func measure(t harness.T, f fleet, window time.Duration, args []string) result {
 		Args: append([]string{"--step=1m", "--record-every=10m", "--leader-elect", c.RegisterWebhook(t)}, args...),
 	})
 	t.Logf("waiting for every model to be loaded")
-	for ; forecasting(t, c) < f.workloads; time.Sleep(5 * time.Second) {
-		if time.Since(started) > 10*time.Minute || !s.Running() {
+	for ; forecasting(t, c) < f.workloads; time.Sleep(max(5*time.Second, time.Duration(f.workloads)*3*time.Millisecond)) {
+		if time.Since(started) > 20*time.Minute || !s.Running() {
 			t.Fatalf("only %d of %d are forecasting", forecasting(t, c), f.workloads)
 		}
 	}
