@@ -23,16 +23,20 @@ $(BINARIES): bin/%:
 
 GENERATOR = go tool -modfile test/tools/controller-gen/go.mod controller-gen object crd:allowDangerousTypes=true paths=./$(API)
 API = scheduler-plugin/api/v1alpha1
+KEDA = scheduler-plugin/keda/externalscaler
 
 generate:
 	$(GENERATOR) output:crd:dir=deploy/crd
-	go run -C test/tools/protogen . '$(CURDIR)/scheduler-plugin/keda/externalscaler/externalscaler.proto'
+	go run -C test/tools/protogen . '$(CURDIR)/$(KEDA)/externalscaler.proto'
 
 # Generates beside the checkout's files, and compares. Go passes over a folder that starts with _.
 verify:
 	$(GENERATOR) output:dir=bin/_generated
 	diff -u $(API)/zz_generated.deepcopy.go bin/_generated
 	diff -u deploy/crd/foresail.dev_predictivescalers.yaml bin/_generated
+	mkdir -p bin/_generated/keda && cp $(KEDA)/*.proto bin/_generated/keda
+	go run -C test/tools/protogen . '$(CURDIR)/bin/_generated/keda/externalscaler.proto'
+	diff -ru $(KEDA) bin/_generated/keda
 
 demo: bin/foresail
 	bin/foresail demo
@@ -42,11 +46,14 @@ test:
 	go test -vet=off ./...
 	go test -C test/upstream/vpa -mod=mod -vet=off ./...
 
+# The modules that hold Go code.
+MODULES = . test/upstream/vpa test/tools/protogen
+
 vet:
-	go vet -tags e2e,bench ./...
+	for module in $(MODULES); do go vet -C $$module -tags e2e,bench ./... || exit; done
 
 lint:
-	"$$(test/fetch.sh golangci-lint)" run ./...
+	linter=$$(test/fetch.sh golangci-lint) && for module in $(MODULES); do (cd $$module && "$$linter" run ./...) || exit; done
 
 # Each package starts servers of its own, so they take turns. Its cases mostly wait, so they do not.
 e2e: build

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	toolswatch "k8s.io/client-go/tools/watch"
 
 	"github.com/foresail-dev/foresail/artifacts/bus"
 	"github.com/foresail-dev/foresail/artifacts/workload"
@@ -80,7 +83,16 @@ func timeBinding(t harness.T, name string, options scheduler.Options) time.Durat
 	defer c.Etcd.Kill()
 	defer c.APIServer.Kill()
 	populate(t, c)
-	bindings, err := c.Kube.CoreV1().Pods(scenario.Namespace).Watch(t.Context(), metav1.ListOptions{FieldSelector: "spec.nodeName!="})
+	pods := c.Kube.CoreV1().Pods(scenario.Namespace)
+	unbound, err := pods.List(t.Context(), metav1.ListOptions{Limit: 1})
+	harness.Check(t, err)
+	// The API server ends a watch that falls behind.
+	bindings, err := toolswatch.NewRetryWatcherWithContext(t.Context(), unbound.ResourceVersion, &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.FieldSelector = "spec.nodeName!="
+			return pods.Watch(ctx, options)
+		},
+	})
 	harness.Check(t, err)
 	defer bindings.Stop()
 	took := make(chan time.Duration, 1)
