@@ -5,7 +5,6 @@ package plugin
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,16 +65,19 @@ func (p *Plugin) cycleOf(state fwk.CycleState, pod *corev1.Pod) *cycle {
 	}
 	view := p.board.View(p.now())
 	if p.loads == nil || p.loads.view != view {
-		p.loads = &loads{view: view}
+		p.loads = &loads{view: view, byNode: map[*corev1.Node]*summed{}}
 	}
 	c := &cycle{loads: p.loads, pod: view.Pod(pod, nodes.Request(pod))}
 	state.Write(cycleKey, c)
 	return c
 }
 
-// PreScore looks up what the pod is expected to use.
-func (p *Plugin) PreScore(_ context.Context, state fwk.CycleState, pod *corev1.Pod, _ []fwk.NodeInfo) *fwk.Status {
-	p.cycleOf(state, pod)
+// PreScore looks up what the pod is expected to use, and sums the nodes, so that Score only reads the map of them.
+func (p *Plugin) PreScore(_ context.Context, state fwk.CycleState, pod *corev1.Pod, feasible []fwk.NodeInfo) *fwk.Status {
+	c := p.cycleOf(state, pod)
+	for _, node := range feasible {
+		c.of(node)
+	}
 	return nil
 }
 
@@ -86,7 +88,12 @@ func (p *Plugin) Score(_ context.Context, state fwk.CycleState, _ *corev1.Pod, n
 		return 0, fwk.NewStatus(fwk.Error, "enable "+Name+" under multiPoint: it cannot score without preScore")
 	}
 	c := begun.(*cycle)
-	return int64(p.profile.Merit(c.of(node).Assess(c.pod))), nil
+	// A workload's new pods come together, and most nodes are as they were for the one before.
+	sum := c.of(node)
+	if !sum.scored || sum.pod != c.pod {
+		sum.scored, sum.pod, sum.merit = true, c.pod, p.profile.Merit(sum.Assess(c.pod))
+	}
+	return int64(sum.merit), nil
 }
 
 // ScoreExtensions implements fwk.ScorePlugin.
@@ -122,21 +129,24 @@ func (*Plugin) SignPod(_ context.Context, pod *corev1.Pod) ([]fwk.SignFragment, 
 // loads remembers each node's Load under one View.
 type loads struct {
 	view   *nodes.View
-	byNode sync.Map // name to summed
+	byNode map[*corev1.Node]*summed
 }
 
+// summed is a node's Load, and its merit for the last pod that it was scored for.
 type summed struct {
+	*placement.Load
 	generation int64
-	load       *placement.Load
+	scored     bool
+	pod        placement.Pod
+	merit      placement.Merit
 }
 
 // of sums the node again whenever its generation has moved. The scheduler moves
 // it as it reserves or unreserves a pod, so a placement counts from the very
 // next cycle, long before the pod is bound or measured.
-func (l *loads) of(node fwk.NodeInfo) *placement.Load {
-	name := node.Node().Name
-	if last, found := l.byNode.Load(name); found && last.(summed).generation == node.GetGeneration() {
-		return last.(summed).load
+func (l *loads) of(node fwk.NodeInfo) *summed {
+	if last := l.byNode[node.Node()]; last != nil && last.generation == node.GetGeneration() {
+		return last
 	}
 	pods := make([]placement.Pod, len(node.GetPods()))
 	for i, info := range node.GetPods() {
@@ -144,7 +154,7 @@ func (l *loads) of(node fwk.NodeInfo) *placement.Load {
 		request := info.CalculateResource()
 		pods[i] = l.view.Pod(info.GetPod(), placement.Resources{CPU: float64(request.Non0CPU) / 1000, Memory: float64(request.Non0Mem)})
 	}
-	load := l.view.Load(node.Node(), pods)
-	l.byNode.Store(name, summed{node.GetGeneration(), load})
-	return load
+	sum := &summed{Load: l.view.Load(node.Node(), pods), generation: node.GetGeneration()}
+	l.byNode[node.Node()] = sum
+	return sum
 }

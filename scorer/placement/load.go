@@ -1,6 +1,9 @@
 package placement
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Scoring looks a day ahead, as long as a pod that is rolled out daily stays.
 const (
@@ -103,17 +106,26 @@ type total struct {
 	sums     Curve
 	capacity float64
 	slowness float64 // what one unit of a forecast costs here
-	replicas map[*Curve]float64
+	replicas []tally // a node has few workloads, so a search beats a map
 	strain   Strain
+}
+
+// tally is how many pods on a node share a curve.
+type tally struct {
+	curve *Curve
+	pods  float64
+}
+
+func (t *total) find(curve *Curve) int {
+	return slices.IndexFunc(t.replicas, func(r tally) bool { return r.curve == curve })
 }
 
 func (t *total) add(use Use, sign float64) {
 	t.sum(&t.sums, use, sign)
-	if use.Curve != nil {
-		if t.replicas == nil {
-			t.replicas = map[*Curve]float64{}
-		}
-		t.replicas[use.Curve] += sign
+	if i := t.find(use.Curve); i >= 0 {
+		t.replicas[i].pods += sign
+	} else if use.Curve != nil {
+		t.replicas = append(t.replicas, tally{use.Curve, sign})
 	}
 }
 
@@ -128,7 +140,10 @@ func (t *total) sum(dst *Curve, use Use, sign float64) {
 		}
 		return
 	}
-	n := t.replicas[use.Curve]
+	n := 0.0
+	if i := t.find(use.Curve); i >= 0 {
+		n = t.replicas[i].pods
+	}
 	meanScale, varianceScale := sign*t.slowness, (square(n+sign)-square(n))*square(t.slowness)
 	for slot := range Slots {
 		dst.mean[slot] = t.sums.mean[slot] + meanScale*use.Curve.mean[slot]

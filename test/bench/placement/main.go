@@ -27,7 +27,7 @@ type figures struct {
 func main() {
 	firstSeed := flag.Uint64("first-seed", 1, "the scenario's first seed")
 	seeds := flag.Int("seeds", 5, "how many seeds to play; 0 leaves the scenario out")
-	rounds := flag.Int("rounds", 2, "how many times to time each profile; 0 leaves throughput out")
+	rounds := flag.Int("rounds", 4, "how many times to time each profile; 0 leaves throughput out")
 	flag.IntVar(&fleetNodes, "nodes", fleetNodes, "nodes on which throughput is timed")
 	flag.IntVar(&fleetPods, "pods", fleetPods, "pods with which throughput is timed")
 	flag.Parse()
