@@ -61,9 +61,9 @@ func newNode(name string, pods ...*corev1.Pod) *framework.NodeInfo {
 	return info
 }
 
-func scores(t *testing.T, p *Plugin, infos ...fwk.NodeInfo) (list fwk.NodeScoreList) {
+func scores(t *testing.T, p *Plugin, pod *corev1.Pod, infos ...fwk.NodeInfo) (list fwk.NodeScoreList) {
 	t.Helper()
-	pod, state := newPod("incoming", "1"), framework.NewCycleState()
+	state := framework.NewCycleState()
 	statuses := []*fwk.Status{p.PreScore(t.Context(), state, pod, infos)}
 	for _, info := range infos {
 		score, status := p.Score(t.Context(), state, pod, info)
@@ -87,7 +87,7 @@ func TestScoresFollowForecastsPlacementsAndTime(t *testing.T) {
 	idle, busy := newNode("idle", newPod("batch", "1")), newNode("busy", newPod("web", "3"))
 	expect := func(when string, winner int) fwk.NodeScoreList {
 		t.Helper()
-		list := scores(t, p, idle, busy)
+		list := scores(t, p, newPod("incoming", "1"), idle, busy)
 		if list[winner].Score != fwk.MaxScore || list[1-winner].Score >= fwk.MaxScore {
 			t.Errorf("%s: %v", when, list)
 		}
@@ -114,6 +114,19 @@ func TestScoresFollowForecastsPlacementsAndTime(t *testing.T) {
 	}
 	now = now.Add(nodes.MaxAge)
 	expect("with the forecast stale", 0)
+}
+
+func TestAPodIsNotScoredAsTheOneBeforeIt(t *testing.T) {
+	p, err := New(nil, nil, new(nodes.Board), func() time.Time { return time.Time{} })
+	if err != nil {
+		t.Fatal(err)
+	}
+	idle, busy := newNode("idle"), newNode("busy", newPod("web", "3"))
+	for _, cpu := range []string{"1", "1", "6", "6", "1"} {
+		if got := scores(t, p, newPod("incoming", cpu), idle, busy)[1].Score; (got == 0) != (cpu == "6") {
+			t.Errorf("for a pod of %s cores, a node with 5 to spare scores %d", cpu, got)
+		}
+	}
 }
 
 func TestOnlyLikePodsAreBatched(t *testing.T) {

@@ -1,7 +1,10 @@
 package scaler
 
 import (
+	"slices"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -35,4 +38,30 @@ func TestMoments(t *testing.T) {
 			t.Errorf("%s: got %+v", period.title, m)
 		}
 	}
+}
+
+func TestSlowChoresEndWithTheirTimeAndAllGetATurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const perPeriod = parallelTurns * int(choreLimit/time.Second)
+		turns := make([]*turn, 2*perPeriod)
+		for i := range turns {
+			turns[i] = new(turn)
+		}
+		var served sync.Map
+		for range 40 {
+			began := time.Now()
+			whileTimeLasts(slices.Clone(turns), func(one *turn) {
+				served.Store(one, true)
+				time.Sleep(time.Second)
+			})
+			if took := time.Since(began); took != choreLimit {
+				t.Fatalf("chores took %s of the fake clock", took)
+			}
+		}
+		for i, one := range turns {
+			if _, found := served.Load(one); !found {
+				t.Errorf("turn %d was always left out", i)
+			}
+		}
+	})
 }
